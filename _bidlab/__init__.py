@@ -1,0 +1,1 @@
+"""Plumbing that every package of bidlab shares. Nothing here is public."""

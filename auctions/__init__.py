@@ -1,0 +1,1 @@
+"""Iterative combinatorial auctions: MLHCA, its baselines, payment rules and value models."""

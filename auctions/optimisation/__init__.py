@@ -1,0 +1,1 @@
+"""Exact solvers for winners and payments, and search for choosing questions."""

@@ -1,0 +1,124 @@
+"""The one adapter to HiGHS, for linear, mixed-integer and quadratic programs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import highspy
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+Vector = NDArray[np.float64]
+_Status = highspy.HighsModelStatus
+
+
+class SolverError(RuntimeError):
+    """HiGHS ended without a usable answer."""
+
+
+class InfeasibleError(SolverError):
+    """The program has no solution."""
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Maximise ``gains.x - curvature.x**2 / 2`` with ``row_lower <= matrix @ x <= row_upper``.
+
+    Bounds, `integer` and `curvature` are broadcast. HiGHS' tolerances are absolute, so callers
+    scale their gains to about 1e3 at most. It solves no program both integer and curved.
+    """
+
+    gains: ArrayLike
+    matrix: Any  # dense or scipy.sparse
+    row_lower: ArrayLike = -np.inf
+    row_upper: ArrayLike = np.inf
+    lower: ArrayLike = 0.0
+    upper: ArrayLike = np.inf
+    integer: ArrayLike = False
+    curvature: ArrayLike | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The best point found, with its integer variables rounded."""
+
+    x: Vector
+    bound: float  # no point has a higher objective
+    optimal: bool  # within the gap that was asked for; False if the time ran out
+    row_duals: Vector  # of a continuous program: the gain from relaxing each row by one
+
+
+def maximise(
+    program: Program,
+    *,
+    gap: float = 0.0,
+    time_limit: float = np.inf,
+    start: Vector | None = None,
+    **options: bool | int | float | str,
+) -> Solution:
+    """Solve `program` to the relative `gap` on one thread. `options` are HiGHS' own.
+
+    Examples
+    --------
+    >>> maximise(Program([3, 2, 2], [[2, 1, 1]], row_upper=2, upper=1, integer=True)).x
+    array([0., 1., 1.])
+    """
+    highs = highspy.Highs()
+    exact = {"mip_rel_gap": gap, "mip_abs_gap": 0.0, "time_limit": float(time_limit)}
+    for name, value in ({"output_flag": False, "threads": 1} | exact | options).items():
+        _check(highs.setOptionValue(name, value), f"option {name}={value!r}")
+    integer = _load(highs, program)
+    if start is not None:
+        _check(highs.setSolution(start.size, np.arange(start.size, dtype=np.int32), start), "start")
+    highs.run()
+
+    status, info = highs.getModelStatus(), highs.getInfo()
+    if status == _Status.kInfeasible:
+        raise InfeasibleError("the program is infeasible")
+    found = info.primal_solution_status == highspy.kSolutionStatusFeasible
+    if not (status == _Status.kOptimal or (status == _Status.kTimeLimit and found)):
+        raise SolverError(f"HiGHS found no solution: {highs.modelStatusToString(status)}")
+    solution = highs.getSolution()
+    x = np.array(solution.col_value)
+    x[integer] = np.round(x[integer]) + 0.0  # the sum turns -0.0 into 0.0
+    optimal = status == _Status.kOptimal
+    continuous_bound = -info.objective_function_value if optimal else np.inf
+    bound = -info.mip_dual_bound if integer.any() else continuous_bound
+    return Solution(x, bound, optimal, -np.array(solution.row_dual))
+
+
+def _load(highs: Any, program: Program) -> NDArray[np.bool_]:
+    """Hand the program over as a minimisation, and return its mask of integer variables."""
+    matrix = sparse.csc_array(program.matrix, dtype=np.float64)
+    rows, columns = matrix.shape
+    integer = np.full(columns, program.integer, dtype=bool)
+    status = highs.passModel(
+        columns,
+        rows,
+        matrix.nnz,
+        int(highspy.MatrixFormat.kColwise),
+        int(highspy.ObjSense.kMinimize),
+        0.0,
+        -np.full(columns, program.gains, dtype=np.float64),
+        np.full(columns, program.lower, dtype=np.float64),
+        np.full(columns, program.upper, dtype=np.float64),
+        np.full(rows, program.row_lower, dtype=np.float64),
+        np.full(rows, program.row_upper, dtype=np.float64),
+        matrix.indptr.astype(np.int32),
+        matrix.indices.astype(np.int32),
+        matrix.data,
+        integer.astype(np.int32),
+    )
+    _check(status, "program")
+    if program.curvature is not None:
+        diagonal = np.arange(columns + 1, dtype=np.int32)
+        curvature = np.full(columns, program.curvature, dtype=np.float64)
+        form = int(highspy.HessianFormat.kTriangular)
+        status = highs.passHessian(columns, columns, form, diagonal, diagonal[:-1], curvature)
+        _check(status, "curvature")
+    return integer
+
+
+def _check(status: Any, what: str) -> None:
+    if status == highspy.HighsStatus.kError:
+        raise SolverError(f"HiGHS refused the {what}")

@@ -1,0 +1,1 @@
+"""Simulated bidders: value models, and the instances made of them."""

@@ -1,0 +1,1 @@
+"""The nouns of a combinatorial auction: market, queries, reports, bids and outcome."""

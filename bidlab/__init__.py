@@ -1,0 +1,1 @@
+"""The bidlab command, and the experiments, sweeps and reports behind it."""

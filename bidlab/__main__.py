@@ -1,0 +1,5 @@
+"""Run the command as `python -m bidlab`."""
+
+from bidlab.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,5 @@
+"""`bidlab auction`."""
+
+
+def auction(domain: str) -> None:
+    """Run an auction."""

@@ -1,0 +1,1 @@
+"""Multi-scale learners as price rules for clock auctions."""

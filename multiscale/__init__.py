@@ -1,0 +1,1 @@
+"""Multi-scale online learning and online pricing."""
