@@ -1,0 +1,47 @@
+"""What a payment rule is, and the last step of every auction."""
+
+from collections.abc import Callable
+
+from auctions.optimisation.winners import determine_winners
+from auctions.payments.core import vcg_nearest
+from auctions.payments.vickrey import vcg
+from auctions.vocabulary.bids import Bids, Outcome, Winners
+from auctions.vocabulary.market import Market, Values
+
+PaymentRule = Callable[[Market, Bids, Winners], Values]
+
+
+def pay_as_bid(market: Market, bids: Bids, winners: Winners) -> Values:
+    """Charge each winner her winning bid.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> bids = Bids(np.arange(2), np.array([[1], [1]]), np.array([5.0, 3.0]))
+    >>> settle(Market([1], 2), bids, pay_as_bid).payments
+    array([5., 0.])
+    """
+    return winners.values.copy()
+
+
+PAYMENT_RULES: dict[str, PaymentRule] = {
+    "vcg": vcg,
+    "vcg-nearest": vcg_nearest,
+    "pay-as-bid": pay_as_bid,
+}
+
+
+def settle(market: Market, bids: Bids, rule: PaymentRule = vcg) -> Outcome:
+    """Determine the winners exactly, and charge them by `rule`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> bids = Bids(np.arange(2), np.array([[1], [1]]), np.array([5.0, 3.0]))
+    >>> outcome = settle(Market([1], 2), bids)
+    >>> outcome.winning_bids, outcome.payments
+    (array([0]), array([3., 0.]))
+    """
+    winners = determine_winners(market, bids)
+    payments = rule(market, bids, winners)
+    return Outcome(winners.winning_bids, winners.allocation, winners.values, payments)
