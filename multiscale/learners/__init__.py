@@ -1,0 +1,1 @@
+"""Learners over actions whose rewards have different ranges."""
