@@ -1,0 +1,216 @@
+"""Learners: from the bidders' reports to one network each."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, Protocol
+
+import numpy as np
+
+from auctions.learning.descent import Examples, Schedule, descend, new_adam
+from auctions.learning.initialisation import initial_network
+from auctions.networks.draws import new_seed
+from auctions.networks.network import Network
+from auctions.networks.wiring import Layout, lay_out
+from auctions.optimisation.ascent import MAX_PRICE
+from auctions.vocabulary.parts import check_counts, check_positive, part
+from auctions.vocabulary.reports import Reports
+
+
+class Learner(Protocol):
+    """Fits the bidders' networks.
+
+    Examples
+    --------
+    >>> from auctions import Market
+    >>> reports = Reports(Market([1, 1], bidders=1))
+    >>> reports.add_value(0, np.array([1, 1]), 8.0)
+    >>> [network] = MixedTraining().fit(reports, None, np.random.default_rng(0))
+    >>> network.values([[1, 1]]).round()
+    array([8.])
+    """
+
+    def fit(
+        self,
+        reports: Reports,
+        previous: Sequence[Network] | None,
+        rng: np.random.Generator,
+        threads: int = 1,
+    ) -> Sequence[Network]:
+        """Return a network for each bidder, leaving the `previous` ones of this phase unchanged."""
+
+
+@part
+class Recipe:
+    """The shape of a network, and how to train it with Adam on a cosine schedule.
+
+    Parameters
+    ----------
+    depth, neurons
+        Hidden layers, and the neurons in each that see all items.
+    skip
+        Whether a linear skip connection leads from the counts to the output.
+    epochs, rate, l2
+        Passes over the reports, the first learning rate, and the weight decay.
+    warm_epochs
+        Passes when going on from the last network. With 0, every training starts afresh.
+    demand_batch, value_batch
+        Reports of each kind in one step.
+    refresh
+        The network's own demands are searched for anew in every so many epochs.
+    loss
+        The error on value reports.
+    clip
+        Whether the gradient's norm is limited to 1.
+
+    Examples
+    --------
+    >>> MixedTraining(Recipe(depth=3, neurons=20)).recipe.depth
+    3
+    """
+
+    depth: int = 1
+    neurons: int = 32
+    skip: bool = True
+    epochs: int = 150
+    rate: float = 3e-3
+    l2: float = 0.0
+    warm_epochs: int = 30
+    demand_batch: int = 4
+    value_batch: int = 4
+    refresh: int = 3
+    loss: Literal["absolute", "squared"] = "absolute"
+    clip: bool = False
+
+    def __post_init__(self) -> None:
+        check_counts(self, "depth", least=1, most=32)
+        check_counts(self, "neurons", least=1, most=2048)
+        check_counts(self, "epochs", "demand_batch", "value_batch", "refresh", least=1)
+        check_counts(self, "warm_epochs")
+        check_positive(self, "rate")
+        check_positive(self, "l2", or_zero=True)
+        if self.loss not in ("absolute", "squared"):
+            raise ValueError(f"loss must be 'absolute' or 'squared', got {self.loss!r}")
+
+    def schedule(self, warm: bool) -> Schedule:
+        """Return the settings in the kernel's form."""
+        return Schedule(
+            int(self.warm_epochs if warm else self.epochs),
+            float(self.rate),
+            float(self.l2),
+            int(self.demand_batch),
+            int(self.value_batch),
+            int(self.refresh),
+            self.loss == "squared",
+            bool(self.clip),
+            bool(self.skip),
+        )
+
+
+@part
+class MixedTraining:
+    """Train each bidder's network on her demand and value reports together.
+
+    Parameters
+    ----------
+    recipe
+        One for all bidders, or one each.
+    groups
+        Whether each of the market's item groups gets 16 neurons that see it alone.
+    segments
+        Each item's count is cut into up to this many inputs, so that its first and its last unit
+        can matter differently. With 1, this is the published network.
+    scales
+        What a bidder's amounts are divided by: "bids" for 1.5 times her largest bid, "clock" for
+        her largest clock bid, or a number for each bidder.
+
+    Examples
+    --------
+    >>> from auctions import Market
+    >>> reports = Reports(Market([3], bidders=1))
+    >>> for price, units in [(1.0, 3), (2.0, 2), (4.0, 1), (8.0, 0)]:
+    ...     reports.add_demands(np.array([price]), np.array([[units]]))
+    >>> [network] = MixedTraining().fit(reports, None, np.random.default_rng(0))
+    >>> bool(4 <= network.values([[1]])[0] <= 8)
+    True
+    """
+
+    recipe: Recipe | Sequence[Recipe] = Recipe()
+    groups: bool = True
+    segments: int = 16
+    scales: Literal["bids", "clock"] | Sequence[float] = "bids"
+
+    def __post_init__(self) -> None:
+        check_counts(self, "segments", least=1)
+        if isinstance(self.scales, str):
+            if self.scales not in ("bids", "clock"):
+                raise ValueError(f"scales must be 'bids', 'clock' or numbers, got {self.scales!r}")
+        elif not all(0 < scale < np.inf for scale in self.scales):
+            raise ValueError("scales must be finite and above 0")
+
+    def fit(
+        self,
+        reports: Reports,
+        previous: Sequence[Network] | None,
+        rng: np.random.Generator,
+        threads: int = 1,
+    ) -> list[Network]:
+        market, count = reports.market, reports.market.n_bidders
+        recipes = [self.recipe] * count if isinstance(self.recipe, Recipe) else self.recipe
+        if len(recipes) != count or not (isinstance(self.scales, str) or len(self.scales) == count):
+            raise ValueError(f"recipes and scales by bidder need {count} entries")
+        widest, groups = max(each.neurons for each in recipes), market.groups if self.groups else ()
+        layout = lay_out(market.capacities, widest, groups, self.segments)
+        rngs = rng.spawn(count)
+
+        def fit_one(bidder: int) -> Network:
+            last = previous[bidder] if previous and recipes[bidder].warm_epochs else None
+            return self._fit(reports, bidder, recipes[bidder], layout, last, rngs[bidder])
+
+        if threads == 1:
+            return [fit_one(bidder) for bidder in range(count)]
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(fit_one, range(count)))
+
+    def _fit(
+        self,
+        reports: Reports,
+        bidder: int,
+        recipe: Recipe,
+        layout: Layout,
+        last: Network | None,
+        rng: np.random.Generator,
+    ) -> Network:
+        scale = self._scale(reports, bidder)
+        if last is None:
+            network = initial_network(layout, recipe.depth, recipe.neurons, scale, rng)
+        else:
+            network = last.rescaled(scale)
+        schedule = recipe.schedule(warm=last is not None)
+        examples, adam = examples_of(reports, bidder, scale), new_adam(network.parameters)
+        model = layout.wiring, network.parameters, network.depth
+        descend(*model, examples, adam, schedule, 0, schedule.epochs, new_seed(rng))
+        return network
+
+    def _scale(self, reports: Reports, bidder: int) -> float:
+        if not isinstance(self.scales, str):
+            return float(self.scales[bidder])
+        prices, bundles = reports.demand_reports(bidder)
+        largest = (prices * bundles).sum(axis=1).max(initial=0.0)
+        if self.scales == "bids":
+            largest = 1.5 * reports.value_reports(bidder)[1].max(initial=largest)
+        # A bidder without a bid has refused every positive price, the lowest one too.
+        return float(largest or (prices[prices > 0].min() if prices.any() else 1.0))
+
+
+def examples_of(reports: Reports, bidder: int, scale: float) -> Examples:
+    """Return a bidder's reports in a network's scale, with her own demands as first rivals."""
+    prices, demanded = reports.demand_reports(bidder)
+    valued, values = reports.value_reports(bidder)
+    return Examples(
+        bundles=np.concatenate([demanded, valued]),
+        prices=np.minimum(prices / scale, MAX_PRICE),
+        values=np.concatenate([np.zeros(len(prices)), np.minimum(values / scale, MAX_PRICE)]),
+        rivals=demanded.copy(),
+        ceilings=reports.market.ceilings[bidder],
+        max_units=int(reports.market.max_units[bidder]),
+    )

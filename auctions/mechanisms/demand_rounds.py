@@ -1,0 +1,66 @@
+"""Clock rounds and ML rounds: one phase, under different price rules."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from auctions.learning.training import Learner
+from auctions.mechanisms.phase import Turn
+from auctions.networks.panel import Panel
+from auctions.optimisation.search import Optimiser, Prediction
+from auctions.prices.rule import Clock, PriceRule
+from auctions.vocabulary.market import Prices
+from auctions.vocabulary.queries import DemandQuery
+
+
+@dataclass(frozen=True)
+class DemandRounds:
+    """Ask for demand at the rule's prices, until the auction has had `until` demand rounds.
+
+    So rounds that an earlier phase left unused fall to this one. No price is below its reserve.
+    """
+
+    rule: PriceRule
+    until: int
+    learner: Learner
+    optimiser: Optimiser
+
+    def next_query(self, turn: Turn) -> DemandQuery | None:
+        reports, market = turn.reports, turn.market
+        rounds = self.until - len(reports.prices) + turn.step
+        if turn.step >= rounds:
+            return None
+        if turn.step == 0:
+            turn.state = self.rule.start(market, rounds, turn.rng.spawn(1)[0])
+        history = reports.prices, reports.demands, reports.excess_demand
+        clock = Clock(market, turn.step, rounds, *history, turn.rng, _Predictor(self, turn))
+        prices = self.rule.next_prices(turn.state, clock)
+        if prices is None:
+            return None
+        label = f"the prices of {type(self.rule).__name__} in round {len(reports.prices) + 1}"
+        return DemandQuery(np.maximum(market.check_prices(prices, label), market.reserves))
+
+
+class _Predictor:
+    """Predicted demand for one round, each search starting from the last one's answer."""
+
+    def __init__(self, phase: DemandRounds, turn: Turn) -> None:
+        self._phase, self._turn = phase, turn
+        self._panel: Panel | None = None
+        self._last = np.zeros_like(turn.market.ceilings)
+
+    def __call__(self, prices: Prices) -> Prediction:
+        market = self._turn.market
+        if self._panel is None:
+            self._panel = self._turn.train(self._phase.learner)
+            self._present = np.isin(np.arange(market.n_bidders), self._turn.reports.active)
+        prices = market.check_prices(prices)
+        predicted = self._phase.optimiser.demand(self._panel, prices, self._turn.rng, self._last)
+        self._last = predicted.bundles
+        if self._present.all():
+            return predicted
+        bundles, values = (
+            predicted.bundles * self._present[:, None],
+            predicted.values * self._present,
+        )
+        return replace(predicted, bundles=bundles, values=values)

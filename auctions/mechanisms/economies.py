@@ -1,0 +1,92 @@
+"""Which economy each value query serves: the main one, or a marginal one that lacks a bidder.
+
+Marginal economies are what VCG payments are computed from, and asking for them is what keeps a
+bidder's payment nearly independent of her own reports (Brero, Lubin and Seuken 2021).
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auctions.mechanisms.phase import Turn
+from auctions.vocabulary.parts import part
+
+MAIN = -1
+CYCLE = 4  # one query in so many serves the main economy
+Plan = NDArray[np.int64]  # (queries, bidders): who is left out of the economy, or MAIN
+
+
+class Economies(Protocol):
+    """Plans the economies of the next value queries.
+
+    Examples
+    --------
+    >>> from auctions import MLHCA, Increment
+    >>> MLHCA(Increment(1.0), economies=MainEconomy()).economies
+    MainEconomy()
+    """
+
+    def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
+        """Return a row for each of `queries`, which count from 0 up to the phase's `total`."""
+
+
+@part
+class MainEconomy:
+    """Every query serves the main economy, which gives up the marginal economies' incentives.
+
+    Examples
+    --------
+    >>> from auctions import MLHCA, Increment
+    >>> mechanism = MLHCA(Increment(1.0), economies=MainEconomy())
+    """
+
+    def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
+        return np.full((len(queries), turn.market.n_bidders), MAIN)
+
+
+@part
+class SampledEconomies:
+    """The MLHCA paper's plan: the main economy, then three marginal ones drawn for all bidders.
+
+    The bidder who is left out is asked for the empty bundle.
+
+    Examples
+    --------
+    >>> from auctions import MLHCA, Increment
+    >>> mechanism = MLHCA(Increment(1.0), economies=SampledEconomies(), block=4)
+    """
+
+    def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
+        plan = MainEconomy().plan(turn, queries, total)
+        if len(turn.reports.active) > 1:
+            marginal = np.flatnonzero(np.array(queries) % CYCLE)
+            drawn = np.resize(turn.rng.permutation(turn.reports.active), marginal.size)
+            plan[marginal] = drawn[:, None]
+        return plan
+
+
+@part
+class RotatingEconomies:
+    """Three queries in four leave out each bidder in turn; the fourth and the last serve all.
+
+    All bidders are asked about the same economy, so that their bundles fit together. The one who
+    is left out is asked about another marginal economy, so that no query is wasted.
+
+    Examples
+    --------
+    >>> from auctions import MLHCA, Increment
+    >>> MLHCA(Increment(1.0)).economies
+    RotatingEconomies()
+    """
+
+    def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
+        plan, active = MainEconomy().plan(turn, queries, total), turn.reports.active
+        times_left_out = turn.state.setdefault("left_out", np.zeros(plan.shape[1], dtype=np.int64))
+        for row, query in zip(plan, queries, strict=True):
+            if (total - 1 - query) % CYCLE and len(active) > 1:
+                first, second = sorted(turn.rng.permutation(active), key=times_left_out.take)[:2]
+                row[:], row[first] = first, second
+                times_left_out[first] += 1
+        return plan

@@ -1,0 +1,61 @@
+"""The protocol of phases, and what a phase gets to see."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from auctions.learning.training import Learner
+from auctions.networks.network import Network
+from auctions.networks.panel import Panel
+from auctions.prices.rule import State
+from auctions.vocabulary.market import Bundle, Market
+from auctions.vocabulary.queries import Query, ValueQuery
+from auctions.vocabulary.reports import Reports
+
+
+@dataclass(eq=False)
+class Turn:
+    """A phase's turn to ask. The auction keeps `state` and `networks` for its next one."""
+
+    reports: Reports
+    step: int  # how many queries this phase has made
+    state: State
+    networks: Sequence[Network] | None  # the last that this phase trained
+    rng: np.random.Generator  # drawn from the auction's seed, the phase and the step alone
+    threads: int
+
+    @property
+    def market(self) -> Market:
+        """The public facts."""
+        return self.reports.market
+
+    def train(self, learner: Learner) -> Panel:
+        """Fit the networks to all reports so far."""
+        self.networks = learner.fit(self.reports, self.networks, self.rng.spawn(1)[0], self.threads)
+        return Panel(self.market, self.networks)
+
+    def value_query(self, bundles: Mapping[int, Sequence[Bundle]]) -> ValueQuery:
+        """Return the query that asks each remaining bidder for her bundles."""
+        active = set(self.reports.active)
+        return ValueQuery(
+            {
+                name: list(bundles.get(bidder, ())) if bidder in active else []
+                for bidder, name in enumerate(self.market.bidders)
+            }
+        )
+
+
+class Phase(Protocol):
+    """Immutable settings for a stretch of an auction.
+
+    Examples
+    --------
+    >>> from auctions import MLHCA, Increment
+    >>> [type(phase).__name__ for phase in MLHCA(Increment(1.0)).phases()]
+    ['DemandRounds', 'DemandRounds', 'BridgeBid', 'ValueRounds']
+    """
+
+    def next_query(self, turn: Turn) -> Query | None:
+        """Return the next query, or None when the phase is over."""

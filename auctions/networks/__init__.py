@@ -1,0 +1,1 @@
+"""Monotone value networks (mMVNNs), and the compiled arithmetic that evaluates them."""

@@ -1,0 +1,150 @@
+"""Optimising over networks: the protocol, and the compiled search that serves it by default."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from _bidlab.jit import kernel
+from auctions.networks.draws import branch, new_seed
+from auctions.networks.panel import Panel, Stack, cursor_of, new_places
+from auctions.networks.wiring import Wiring
+from auctions.optimisation.annealing import Problem, anneal
+from auctions.optimisation.ascent import MAX_PRICE, new_shopper, search_demand
+from auctions.vocabulary.market import Allocation, Bundles, Prices, Values
+from auctions.vocabulary.parts import check_counts, part
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A bundle for each bidder, chosen by the networks.
+
+    Examples
+    --------
+    >>> Prediction(np.array([[1], [0]]), values=np.array([3.0, 0.0])).status
+    'searched'
+    """
+
+    bundles: Allocation
+    values: Values  # predicted, by bidder
+    status: str = "searched"  # or "optimal", or "time limit"
+
+
+class Optimiser(Protocol):
+    """Finds what networks demand and how they share a market. `start` is only a hint.
+
+    Examples
+    --------
+    >>> from auctions import MLHCA, Increment
+    >>> MLHCA(Increment(1.0), optimiser=Search(runs=16)).optimiser.runs
+    16
+    """
+
+    def demand(
+        self,
+        panel: Panel,
+        prices: Prices,
+        rng: np.random.Generator,
+        start: Allocation | None = None,
+    ) -> Prediction:
+        """Return each network's bundle of highest utility, within its bidder's limits."""
+
+    def allocate(
+        self,
+        panel: Panel,
+        bidders: Sequence[int],
+        forbidden: Mapping[int, Bundles],
+        rng: np.random.Generator,
+        start: Allocation | None = None,
+    ) -> Prediction | None:
+        """Return the allocation to `bidders` of highest welfare, unsold units at their reserves.
+
+        No bidder gets one of her forbidden bundles. None means that no such allocation was found.
+        """
+
+
+@part
+class Search:
+    """Local search for demand, and simulated annealing for welfare.
+
+    Parameters
+    ----------
+    restarts
+        Random starts of each search for demand.
+    runs
+        Annealing runs for each allocation.
+    sweeps
+        Steps of a run, per unit on sale and bidder.
+
+    Examples
+    --------
+    >>> from auctions import Layer, Market, Network
+    >>> any_unit = Layer(np.array([[2.0]]), np.zeros(1), np.ones(1))
+    >>> networks = [Network.from_layers([2], [any_unit], [1.0], scale=v) for v in (3, 5)]
+    >>> panel, rng = Panel(Market([2], bidders=2), networks), np.random.default_rng(0)
+    >>> Search().demand(panel, np.array([4.0]), rng).bundles.tolist()
+    [[0], [1]]
+    >>> Search().allocate(panel, [0, 1], {0: np.array([[1]])}, rng).values
+    array([0., 5.])
+    """
+
+    restarts: int = 6
+    runs: int = 4
+    sweeps: int = 25
+
+    def __post_init__(self) -> None:
+        check_counts(self, "restarts", "runs", "sweeps", least=1)
+
+    def demand(
+        self,
+        panel: Panel,
+        prices: Prices,
+        rng: np.random.Generator,
+        start: Allocation | None = None,
+    ) -> Prediction:
+        bundles = np.zeros_like(panel.stack.ceilings) if start is None else start.copy()
+        values = _demands(panel.wiring, panel.stack, prices, bundles, self.restarts, new_seed(rng))
+        return Prediction(bundles, values)
+
+    def allocate(
+        self,
+        panel: Panel,
+        bidders: Sequence[int],
+        forbidden: Mapping[int, Bundles],
+        rng: np.random.Generator,
+        start: Allocation | None = None,
+    ) -> Prediction | None:
+        market = panel.market
+        none = np.zeros((0, market.n_items), dtype=np.int64)
+        problem = Problem(
+            bidders=np.array(bidders, dtype=np.int64),
+            reserves=market.reserves,
+            forbidden_to=np.repeat(np.array([*forbidden], int), [*map(len, forbidden.values())]),
+            forbidden=np.concatenate([none, *forbidden.values()]),
+        )
+        items = np.repeat(np.arange(market.n_items), market.capacities)
+        steps = max(self.sweeps * items.size * len(bidders), 1000)
+        start = none if start is None else start
+        allocation, found = anneal(
+            panel.wiring, panel.stack, problem, items, start, steps, self.runs, new_seed(rng)
+        )
+        return Prediction(allocation, panel.values(allocation)) if found else None
+
+
+@kernel()
+def _demands(
+    wiring: Wiring, stack: Stack, prices: Prices, best: Allocation, restarts: int, seed: int
+) -> Values:
+    bundles, sums = new_places(wiring, stack)
+    values, scaled = np.zeros(len(best)), np.zeros(prices.size)
+    empty = np.zeros(prices.size, np.int64)
+    for bidder, scale in enumerate(stack.scales):
+        for item in range(prices.size):
+            scaled[item] = min(prices[item] / scale, MAX_PRICE)
+        cursor = cursor_of(stack, bidder, bundles, sums)
+        shopper = new_shopper(stack.ceilings[bidder], stack.max_units[bidder])
+        values[bidder] = scale * search_demand(
+            wiring, cursor, shopper, scaled, best[bidder], empty, restarts, branch(seed + bidder)
+        )
+    return values

@@ -1,0 +1,152 @@
+"""The settings that the authors published for SATS, with the prior knowledge that they rest on.
+
+That knowledge is each bidder's type and value scale, and start prices from 1,000 true instances.
+A real auctioneer has none of it, and the default MLHCA uses none.
+"""
+
+from auctions import sats
+from auctions.learning.training import MixedTraining, Recipe
+from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
+from auctions.mechanisms.economies import SampledEconomies
+from auctions.prices.increment import Increment
+from auctions.prices.nextprice import NextPrice
+
+# By mechanism and domain: start prices as a multiple of the average item values, the increment,
+# and the number of clock rounds.
+_CLOCKS = {
+    "cca": {
+        "gsvm": (1.6, 0.05, 100),
+        "lsvm": (0.2, 0.05, 100),
+        "srvm": (0.2, 0.05, 100),
+        "mrvm": (0.2, 0.05, 100),
+    },
+    "ml-cca": {
+        "gsvm": (1.6, 0.15, 20),
+        "lsvm": (0.7, 0.15, 20),
+        "srvm": (0.2, 0.15, 20),
+        "mrvm": (0.2, 0.08, 50),
+    },
+    "mlhca": {
+        "gsvm": (1.6, 0.15, 20),
+        "lsvm": (0.7, 0.15, 20),
+        "srvm": (0.2, 0.15, 20),
+        "mrvm": (0.2, 0.22, 20),
+    },
+}
+
+# By domain and bidder type: layers, neurons, skip, learning rate, L2 and epochs.
+_DEMAND_PHASE = {
+    ("gsvm", "regional"): (2, 20, False, 5e-3, 1e-5, 30),
+    ("gsvm", "national"): (3, 30, True, 1e-3, 1e-6, 30),
+    ("lsvm", "regional"): (1, 30, True, 1e-2, 1e-6, 30),
+    ("lsvm", "national"): (3, 20, False, 5e-3, 1e-4, 30),
+    ("srvm", "small"): (2, 20, True, 1e-2, 1e-4, 30),
+    ("srvm", "high_frequency"): (2, 20, False, 1e-2, 1e-5, 30),
+    ("srvm", "secondary"): (1, 20, True, 1e-2, 1e-4, 50),
+    ("srvm", "primary"): (1, 30, False, 5e-3, 1e-5, 70),
+    ("mrvm", "local"): (3, 20, True, 5e-3, 1e-6, 100),
+    ("mrvm", "regional"): (2, 20, True, 1e-3, 1e-3, 100),
+    ("mrvm", "national"): (3, 20, True, 1e-3, 1e-4, 50),
+}
+# The same, then epochs between searches for demand, batch size, loss and clipping.
+_VALUE_PHASE = {
+    ("gsvm", "regional"): (2, 30, True, 1e-4, 1e-3, 1000, 10, 5, "absolute", False),
+    ("gsvm", "national"): (2, 30, False, 5e-4, 1e-4, 200, 10, 1, "absolute", False),
+    ("lsvm", "regional"): (1, 20, False, 1e-3, 1e-6, 100, 20, 1, "absolute", True),
+    ("lsvm", "national"): (1, 30, True, 1e-4, 1e-3, 1000, 10, 5, "absolute", True),
+    ("srvm", "small"): (1, 10, True, 1e-2, 1e-4, 1000, 5, 1, "squared", True),
+    ("srvm", "high_frequency"): (1, 10, True, 5e-3, 1e-5, 500, 10, 5, "squared", True),
+    ("srvm", "secondary"): (1, 30, False, 5e-3, 1e-6, 500, 5, 1, "absolute", True),
+    ("srvm", "primary"): (1, 10, True, 5e-3, 1e-5, 1000, 5, 10, "absolute", False),
+    ("mrvm", "local"): (3, 20, True, 1e-3, 1e-5, 200, 5, 10, "absolute", False),
+    ("mrvm", "regional"): (1, 30, True, 1e-4, 1e-6, 1000, 20, 1, "squared", False),
+    ("mrvm", "national"): (2, 20, False, 1e-3, 1e-6, 100, 5, 10, "absolute", True),
+}
+_COLUMNS = "depth neurons skip rate l2 epochs refresh value_batch loss clip".split()  # noqa: SIM905
+
+
+def calibrated_clock(
+    mechanism: str, instance: sats.SatsInstance, *, reference_order: bool = False
+) -> tuple[Increment, int]:
+    """Return the published clock rule of "cca", "ml-cca" or "mlhca", and its number of rounds.
+
+    The authors' MRVM start prices are averages over mixed-up bands; `reference_order` repeats that.
+
+    Examples
+    --------
+    >>> rule, rounds = calibrated_clock("mlhca", sats.load("srvm", seed=1))
+    >>> rule.start_prices.round(2), rule.rate, rounds
+    (array([28.59, 10.05,  2.61]), 0.15, 20)
+    """
+    if mechanism not in _CLOCKS:
+        raise ValueError(f"mechanism must be one of {', '.join(_CLOCKS)}, got {mechanism!r}")
+    multiple, rate, rounds = _CLOCKS[mechanism][instance.domain]
+    if reference_order:
+        return Increment(multiple * sats.reference_item_values(instance), rate), rounds
+    return Increment(multiple * sats.average_item_values(instance.domain), rate), rounds
+
+
+def paper_recipe(domain: str, bidder_type: str, *, values: bool) -> Recipe:
+    """Return the published network and training of a type, for the value or the demand rounds.
+
+    Examples
+    --------
+    >>> paper_recipe("gsvm", "national", values=False).depth
+    3
+    """
+    row = (_VALUE_PHASE if values else _DEMAND_PHASE)[domain, bidder_type]
+    fixed = {"warm_epochs": 0, "demand_batch": 1, "refresh": 1}
+    return Recipe(**fixed | dict(zip(_COLUMNS, row, strict=False)))  # type: ignore[arg-type]
+
+
+def paper_learner(instance: sats.SatsInstance, *, values: bool) -> MixedTraining:
+    """Return the published learner for the value or the demand rounds.
+
+    Examples
+    --------
+    >>> paper_learner(sats.load("mrvm", seed=1), values=True).scales
+    'clock'
+    """
+    recipes = tuple(paper_recipe(instance.domain, kind, values=values) for kind in instance.types)
+    if instance.domain == "mrvm":
+        return MixedTraining(recipes, groups=False, segments=1, scales="clock")
+    return MixedTraining(recipes, groups=False, segments=1, scales=_scales(instance))
+
+
+def _scales(instance: sats.SatsInstance) -> tuple[float, ...]:
+    """Return the scale of each bidder's position, or of her type among other numbers of bidders."""
+    scales, usual = sats.bidder_scales(instance.domain), sats.load(instance.domain, 1).types
+    if instance.types == usual:
+        return tuple(scales.tolist())
+    return tuple(float(scales[[t == kind for t in usual]].mean()) for kind in instance.types)
+
+
+def paper(mechanism: str, instance: sats.SatsInstance) -> CCA:
+    """Return "cca", "ml-cca" or "mlhca" as published, with search in place of the authors' MILPs.
+
+    Examples
+    --------
+    >>> from auctions import simulate
+    >>> instance = sats.load("gsvm", seed=101)
+    >>> round(simulate(paper("cca", instance), instance, seed=0).efficiency, 4)
+    0.9273
+    """
+    rule, rounds = calibrated_clock(mechanism, instance, reference_order=True)
+    if mechanism == "cca":
+        return CCA(rule, clock_rounds=rounds)
+    learner = paper_learner(instance, values=False)
+    if mechanism == "ml-cca":
+        ml_rule = NextPrice(steps=300)
+        return MLCCA(rule, ml_rule, clock_rounds=rounds, ml_rounds=100 - rounds, learner=learner)
+    return MLHCA(
+        rule,
+        NextPrice(steps=150),
+        clock_rounds=rounds,
+        ml_rounds=20,
+        value_rounds=60,
+        learner=learner,
+        value_learner=paper_learner(instance, values=True),
+        economies=SampledEconomies(),
+        block=4,
+        idle=True,
+    )

@@ -1,0 +1,1 @@
+"""Price rules: what sets the prices of the next demand query."""

@@ -1,0 +1,75 @@
+"""Parts of a mechanism: immutable settings that an auction's record can name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from importlib.metadata import entry_points
+from numbers import Integral, Real
+from typing import Any, TypeVar, dataclass_transform
+
+import numpy as np
+
+Part = TypeVar("Part")
+_PARTS: dict[str, type] = {}
+
+
+@dataclass_transform(frozen_default=True)
+def part(cls: type[Part]) -> type[Part]:
+    """Make a class a frozen dataclass that `resume` can rebuild from a record.
+
+    Another package's parts are found through its entry point in the group ``bidlab.parts``.
+    A record only ever names a part: nothing in it is imported or run.
+    """
+    _PARTS[cls.__name__] = dataclass(frozen=True)(cls)
+    return cls
+
+
+def describe(value: Any) -> Any:
+    """Return settings as plain data. Of a user's own part, only the name is kept."""
+    if _PARTS.get(type(value).__name__) is type(value):
+        settings = {field.name: describe(getattr(value, field.name)) for field in fields(value)}
+        return {"part": type(value).__name__, **settings}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [describe(each) for each in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return {"own": getattr(value, "__name__", type(value).__name__)}
+
+
+def rebuild(data: Any, own: Mapping[str, Any], setting: str = "mechanism") -> Any:
+    """Invert `describe`. `own` holds the user's parts, by the name of the setting."""
+    if setting in own:
+        return own[setting]
+    if isinstance(data, list):
+        return tuple(rebuild(each, own, setting) for each in data)
+    if not isinstance(data, dict):
+        return data
+    if "own" in data:
+        raise ValueError(f"the record used your own {data['own']}; pass it again as {setting}=")
+    if data["part"] not in _PARTS:
+        for package in entry_points(group="bidlab.parts"):
+            package.load()
+    if data["part"] not in _PARTS:
+        raise ValueError(f"the record's {setting} is an unknown part, {data['part']!r}")
+    settings = {name: rebuild(each, own, name) for name, each in data.items() if name != "part"}
+    return _PARTS[data["part"]](**settings)
+
+
+def check_counts(settings: object, *names: str, least: int = 0, most: int = 1_000_000) -> None:
+    """Refuse settings that are not whole numbers in a range."""
+    for name in names:
+        value = getattr(settings, name)
+        if not isinstance(value, Integral) or not least <= int(value) <= most:
+            raise ValueError(f"{name} must be a whole number from {least} to {most:,}, got {value}")
+
+
+def check_positive(settings: object, *names: str, or_zero: bool = False) -> None:
+    """Refuse settings that are not finite, positive numbers."""
+    for name in names:
+        value = getattr(settings, name)
+        if not (
+            isinstance(value, Real) and (0 < float(value) < np.inf or (or_zero and value == 0))
+        ):
+            bound = "at least 0" if or_zero else "above 0"
+            raise ValueError(f"{name} must be a finite number {bound}, got {value}")
