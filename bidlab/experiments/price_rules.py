@@ -1,0 +1,58 @@
+"""From the names that the command knows to price rules."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from auctions import Increment, Instance, NextPrice, presets, sats
+from bridges import MultiScaleClock
+
+
+class PriceSettings(BaseModel):
+    """A mechanism's two price slots. None leaves a choice to the mechanism or the preset."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    mechanism: Literal["mlhca", "ml-cca", "cca"] = "mlhca"
+    preset: Literal["paper"] | None = None
+    price_rule: Literal["increment", "multiscale"] | None = None
+    ml_price_rule: Literal["nextprice"] | None = None
+    start_price: float | None = None
+    increment: float | None = None
+
+    def rule_names(self, instance: Instance) -> dict[str, str | None]:
+        """Return the names of the rules that fill the two slots."""
+        calibrated = isinstance(instance, sats.SatsInstance)
+        baseline = calibrated and (self.preset is not None or self.mechanism != "mlhca")
+        default = "increment" if baseline or self.start_price is not None else "multiscale"
+        ml_rule = self.ml_price_rule or (None if self.mechanism == "cca" else "nextprice")
+        return {"price_rule": self.price_rule or default, "ml_price_rule": ml_rule}
+
+    def price_slots(self, instance: Instance) -> dict[str, Any]:
+        """Return the mechanism's settings that follow from the choice of rules."""
+        slots: dict[str, Any] = {}
+        if self.rule_names(instance)["price_rule"] == "increment":
+            slots |= self._increment(instance)
+        elif self.start_price is not None or self.increment is not None:
+            raise ValueError("--start-price and --increment belong to --price-rule increment")
+        else:
+            slots["price_rule"] = MultiScaleClock()
+        if self.ml_price_rule is not None and (self.preset is None or self.mechanism == "cca"):
+            slots["ml_price_rule"] = NextPrice()
+        return slots
+
+    def _increment(self, instance: Instance) -> dict[str, Any]:
+        slots: dict[str, Any] = {}
+        if isinstance(instance, sats.SatsInstance):
+            paper = self.preset is not None
+            rule, rounds = presets.calibrated_clock(self.mechanism, instance, reference_order=paper)
+            if self.mechanism == "ml-cca":
+                slots = {"clock_rounds": rounds, "ml_rounds": 100 - rounds}
+        elif self.start_price is None:
+            raise ValueError("--price-rule increment needs start prices; give --start-price")
+        else:
+            rule = Increment(self.start_price)
+        changes: dict[str, Any] = {"start_prices": self.start_price, "rate": self.increment}
+        rule = replace(rule, **{name: each for name, each in changes.items() if each is not None})
+        return slots | {"price_rule": rule}
