@@ -1,4 +1,4 @@
-"""The Global Synergy Value Model (Goeree and Holt, 2010).
+"""The Global Synergy Value Model.
 
 Twelve items form a national circle and six a regional one. Each further item of interest raises
 the value of all by 20%.

@@ -1,4 +1,4 @@
-"""The Local Synergy Value Model (Scheffel, Ziegler and Bichler, 2012).
+"""The Local Synergy Value Model.
 
 Items lie on a grid, and adjacent ones gain value along a logistic curve in their number.
 """

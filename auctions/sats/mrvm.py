@@ -1,4 +1,4 @@
-"""The Multi-Region Value Model (Weiss, Lubin and Seuken, 2017), on the map of Canada's auction.
+"""The Multi-Region Value Model.
 
 Each of 14 regions has three bands, and item ``3 * region + band`` is a band in a region.
 """
@@ -27,6 +27,7 @@ _BORDERS = np.array([
 _MAP = coo_array((np.ones(len(_BORDERS)), _BORDERS.T), shape=(N_REGIONS, N_REGIONS))
 _REGIONAL_WEIGHTS = np.round(2 ** (-1.25 * shortest_path(_MAP.toarray(), directed=False)), 5)
 
+_ITEMS = np.arange(RegionBidder.capacities.size).reshape(N_REGIONS, -1)
 _BANDS = {"unpaired": (0.5, 1), "low": (3, 4), "high": (1.5, 2.5)}  # range of the base capacity
 _BLOCK_SYNERGY = np.array([0, 1, 2.4, 3.3])  # base capacities' worth of 0 to 3 units of a band
 _LOT_BLOCKS = _BLOCK_SYNERGY[REGION.decode(np.arange(REGION.size))]
@@ -43,8 +44,8 @@ def reference_order(seed: int) -> Bundle:
 
     Examples
     --------
-    >>> sorted(reference_order(1)[:3].tolist())
-    [0, 1, 2]
+    >>> reference_order(1)[:6]
+    array([1, 0, 2, 4, 3, 5])
     """
     buckets = []
     offsets = (856630329, 1760630315, 2676128223)  # the hash of a band's other fields
@@ -125,7 +126,6 @@ def _lot_values(alpha: float, betas: Values, weights: Values, bandwidths: Values
     return values
 
 
-_ITEMS = np.arange(RegionBidder.capacities.size).reshape(N_REGIONS, -1)
 MODEL = Model(
     items={
         f"r{region + 1}-{band}": units

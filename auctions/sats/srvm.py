@@ -1,4 +1,4 @@
-"""The Single-Region Value Model (after Kroemer, Bichler and Goetzendorff, 2016).
+"""The Single-Region Value Model.
 
 Three bands have many units each, with synergies within a band and between bands.
 """
@@ -65,7 +65,7 @@ def _draw(master: JavaRandom, types: Sequence[str]) -> list[BandBidder]:
 
 
 def _bidder(master: JavaRandom, kind: str) -> BandBidder:
-    master.child()  # SATS draws the thresholds from it, which are constant by default
+    master.child()  # SATS takes one that no default parameter depends on
     strength = master.child().uniform(0.75, 1.25)
     random = master.child()
     base_values = [mean * strength * random.uniform(0.75, 1.25) for mean in _MEANS[kind]]

@@ -56,7 +56,7 @@ def solve(bidders: Sequence[TabulatedBidder]) -> Optimum:
 
 @kernel()
 def _half_prices(ceilings: Bundle, prices: Prices) -> tuple[Values, Values]:
-    """Price the bundles of the lower and the upper half of the items: a table's columns and rows."""
+    """Price the bundles of the lower and the upper half of the items: columns and rows."""
     half = (ceilings.size + 1) // 2
     columns = bundle_prices(ceilings[:half], prices[:half])
     return columns, bundle_prices(ceilings[half:], prices[half:])
