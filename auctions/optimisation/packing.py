@@ -1,0 +1,146 @@
+"""The exact solver behind winners and payments."""
+
+from math import fsum
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from auctions.optimisation.branching import Rows, branch_and_bound, pack, undominated
+from auctions.optimisation.highs import Program, SolverError, maximise
+from auctions.vocabulary.market import Bundle, Values
+
+_TOLERANCE = 1e-14  # of the welfare: totals closer than this are a tie
+_SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
+_TOP_GAIN = 1e6  # the largest that HiGHS takes without a warning; its tolerances are absolute
+_BUDGET = 500_000  # of the search, in tests of one word of a bid: about a millisecond
+_FEW_OWNERS = 16  # up to here the search nearly always beats HiGHS, so it may go on for longer
+# The search supplies a good start, and on these programs presolve costs more than it saves.
+_OPTIONS: dict[str, Any] = {
+    "presolve": "off",
+    "mip_heuristic_effort": 0.0,
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_feasibility_tolerance": 1e-8,  # times the largest capacity, far less than a unit
+}
+_NONE = np.empty(0, dtype=np.int64)
+
+
+class Packing:
+    """Bids of which each owner wins at most one, within capacities, for the highest total gain.
+
+    The linear relaxation gives item prices, and these give bounds. A compiled search uses them to
+    prove the optimum; if that takes long, HiGHS solves for the bids that the bounds leave open.
+
+    Examples
+    --------
+    >>> units = sparse.csr_array([[1, 0], [0, 1], [1, 1]])
+    >>> packing = Packing(np.arange(3), units, np.array([1, 1]), np.array([4.0, 3, 6]))
+    >>> packing.solve(), packing.solve(np.array([0.0, 3, 6]))
+    (array([0, 1]), array([2]))
+    """
+
+    def __init__(
+        self, owners: Rows, units: sparse.csr_array, capacities: Bundle, gains: Values
+    ) -> None:
+        owners, units = owners.astype(np.int64), units.astype(np.int64)
+        self.owners, self.units, self.capacities, self.gains = owners, units, capacities, gains
+        self._words, self._supply, self._spare = pack(units, capacities)
+        usable = gains > 0
+        usable[units.tocoo().row[units.data > capacities[units.indices]]] = False
+        rows = np.flatnonzero(usable)
+        rows = rows[np.lexsort((units.sum(axis=1)[rows], -gains[rows], owners[rows]))]
+        self._rows = rows[undominated(owners[rows], self._words[rows], self._spare)]
+        self._prices: Values | None = None
+
+    def solve(self, gains: Values | None = None, start: Rows = _NONE) -> Rows:
+        """Return the rows of the winning bids, ascending. The same input gives the same rows.
+
+        Parameters
+        ----------
+        gains
+            Other gains, which may lower all bids of an owner by one amount, or to nothing.
+        start
+            Bids that fit together. Only a better allocation replaces them.
+        """
+        gains = self.gains if gains is None else gains
+        rows = self._rows[gains[self._rows] > 0]
+        if not rows.size:
+            return _NONE
+        won = self._optimise(rows, gains, start[gains[start] > 0])
+
+        least = _SMALL * gains[won].sum()
+        large = won[gains[won] >= least]
+        small = rows[(gains[rows] < least) & ~np.isin(self.owners[rows], self.owners[large])]
+        if small.size:
+            left = self.capacities - self.units[large].sum(axis=0)
+            rest = Packing(self.owners[small], self.units[small], left, gains[small])
+            won = np.append(large, small[rest.solve()])
+        return np.sort(won)
+
+    def _optimise(self, rows: Rows, gains: Values, best: Rows) -> Rows:
+        # An earlier solve's prices often suffice, if their scale does not drown these gains.
+        if self._prices is not None and self._prices @ self.capacities < gains[rows].sum():
+            best, proven = self._search(rows, gains, self._prices, best, _BUDGET)
+            if proven:
+                return best
+        scale = _TOP_GAIN / gains[rows].max()
+        relaxed = maximise(self._program(rows, gains * scale, integer=False), presolve="off")
+        prices = np.maximum(relaxed.row_duals[: self.capacities.size], 0) / scale
+        if self._prices is None:
+            self._prices = prices
+        best = self._better(best, rows[relaxed.x > 1 - 1e-9], gains)
+        patience = 500 if np.unique(self.owners[rows]).size <= _FEW_OWNERS else 20
+        best, proven = self._search(rows, gains, prices, best, patience * _BUDGET)
+        return best if proven else self._finish(rows, gains, prices, best)
+
+    def _finish(self, rows: Rows, gains: Values, prices: Values, best: Rows) -> Rows:
+        """Hand HiGHS the bids that could be part of an allocation better than `best`."""
+        utilities = gains[rows] - self.units[rows] @ prices
+        top = np.zeros(self.owners.max() + 1)
+        np.maximum.at(top, self.owners[rows], utilities)
+        bounds = prices @ self.capacities + top.sum() - top[self.owners[rows]] + utilities
+        rows = np.union1d(rows[bounds > gains[best].sum() * (1 - 1e-9)], best)
+        program = self._program(rows, gains * (_TOP_GAIN / gains[rows].max()), integer=True)
+        found = rows[maximise(program, start=np.isin(rows, best).astype(float), **_OPTIONS).x == 1]
+        if not self._fits(found):
+            raise SolverError("HiGHS allocated more units than there are")
+        return self._better(best, found, gains)
+
+    def _search(
+        self, rows: Rows, gains: Values, prices: Values, best: Rows, budget: int
+    ) -> tuple[Rows, bool]:
+        utilities = gains - self.units @ prices
+        rows = rows[np.lexsort((-utilities[rows], self.owners[rows]))]
+        supply_cost, to_beat = float(prices @ self.capacities), fsum(gains[best])
+        found, proven = branch_and_bound(
+            np.unique(self.owners[rows], return_inverse=True)[1],
+            self._words[rows],
+            self._supply,
+            self._spare,
+            gains[rows],
+            utilities[rows],
+            supply_cost,
+            to_beat,
+            _TOLERANCE * max(to_beat, gains[rows].max()),
+            budget,
+        )
+        return rows[found] if found.size else best, proven
+
+    def _program(self, rows: Rows, gains: Values, integer: bool) -> Program:
+        owners = np.unique(self.owners[rows], return_inverse=True)[1]
+        owned = sparse.csr_array((np.ones(rows.size), owners, np.arange(rows.size + 1)))
+        matrix = sparse.hstack([self.units[rows], owned], format="csr").T
+        limits = np.append(self.capacities, np.ones(owned.shape[1]))
+        # The owners' rows bound the relaxation; bounds on columns would take over their duals.
+        upper = 1 if integer else np.inf
+        return Program(gains[rows], matrix, row_upper=limits, upper=upper, integer=integer)
+
+    def _better(self, best: Rows, other: Rows, gains: Values) -> Rows:
+        improves = fsum(gains[other]) > fsum(gains[best]) * (1 + _TOLERANCE)
+        return other if improves and self._fits(other) else best
+
+    def _fits(self, rows: Rows) -> bool:
+        return bool((self.units[rows].sum(axis=0) <= self.capacities).all())
