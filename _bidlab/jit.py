@@ -22,6 +22,8 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         compiled = njit(nogil=True, error_model="numpy", **options)(function)
         callees = (getattr(each, "kernel_sources", ()) for each in function.__globals__.values())
         compiled.kernel_sources = {Path(inspect.getfile(function))}.union(*callees)
+        if options.get("no_cpython_wrapper"):
+            return cast(Function, compiled)  # it is cached as part of each caller
         with suppress(RuntimeError):  # numba's sign that no cache folder is writable
             compiled.enable_caching()
             # numba watches only the function's own file, and would keep a stale inlined callee.
@@ -31,3 +33,8 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+def subroutine(**options: Any) -> Callable[[Function], Function]:
+    """Compile a function that only kernels call, which saves compiling its entry from Python."""
+    return kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)

@@ -211,6 +211,6 @@ def examples_of(reports: Reports, bidder: int, scale: float) -> Examples:
         prices=np.minimum(prices / scale, MAX_PRICE),
         values=np.concatenate([np.zeros(len(prices)), np.minimum(values / scale, MAX_PRICE)]),
         rivals=demanded.copy(),
-        ceilings=reports.market.ceilings[bidder],
+        ceilings=reports.market.ceilings[bidder].copy(),
         max_units=int(reports.market.max_units[bidder]),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
+from _bidlab.jit import subroutine
 from auctions.networks.lanes import (
     LANES,
     Blocks,
@@ -37,7 +37,7 @@ class Cursor(NamedTuple):
     sums: Blocks  # the first layer's are those at `bundle`; the rest is scratch
 
 
-@kernel()
+@subroutine()
 def new_cursor(wiring: Wiring, parameters: Blocks, depth: int) -> Cursor:
     """Allocate a cursor, to be readied by `tabulate` and `place`."""
     table = zero_blocks(np.int64(wiring.link_table[-1]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
+from _bidlab.jit import kernel, subroutine
 from auctions.networks.lanes import LANES, Blocks, zero_blocks
 from auctions.networks.moves import Cursor, place, tabulate
 from auctions.networks.network import Network
@@ -85,7 +85,7 @@ def _in_one_layout(networks: Sequence[Network]) -> Sequence[Network]:
     return [Network.from_layers(layout, n.layers, n.output, n.skip, n.scale) for n in networks]
 
 
-@kernel(inline="always")  # takes on its caller's way with reference counts
+@subroutine(inline="always")  # takes on its caller's way with reference counts
 def cursor_of(stack: Stack, bidder: int, bundles: Allocation, sums: Blocks) -> Cursor:
     """Return a bidder's cursor, which keeps its place in her rows of `bundles` and `sums`."""
     return Cursor(
@@ -98,7 +98,7 @@ def cursor_of(stack: Stack, bidder: int, bundles: Allocation, sums: Blocks) -> C
     )
 
 
-@kernel()
+@subroutine()
 def new_places(wiring: Wiring, stack: Stack) -> tuple[Allocation, Blocks]:
     """Allocate the bundles and sums of all cursors."""
     depth = 1

@@ -6,7 +6,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
+from _bidlab.jit import kernel, subroutine
 from auctions.networks.lanes import (
     LANES,
     Blocks,
@@ -25,8 +25,8 @@ from auctions.vocabulary.market import Bundle, Bundles, Values
 Inputs = NDArray[np.float32]  # (2, inputs): each segment's units over capacity, and as they are
 
 # Hot loops allocate nothing and return no array, so they can do without reference counts.
-hot = kernel(_nrt=False, forceinline=False)
-inlined = kernel(_nrt=False, forceinline=True)
+hot = subroutine(_nrt=False, forceinline=False)
+inlined = subroutine(_nrt=False, forceinline=True)
 
 
 @inlined
@@ -136,14 +136,14 @@ def backward(
         _add(gradient, wiring.skip_row + row, slope * load(inputs[1], row))
 
 
-@kernel()
+@subroutine()
 def new_inputs(wiring: Wiring, bundles: int) -> Inputs:
     """Allocate the inputs of several bundles."""
     size = (wiring.layer_row - wiring.skip_row) * LANES
     return zero_blocks(2 * bundles * size // LANES).reshape((bundles, 2, size))
 
 
-@kernel()
+@subroutine()
 def new_sums(wiring: Wiring, depth: int) -> Blocks:
     """Allocate the pre-activations of all layers."""
     return zero_blocks(locate(wiring, depth)[1])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
+from _bidlab.jit import kernel, subroutine
 from auctions.networks.draws import below, branch, scramble, uniform
 from auctions.networks.lanes import Blocks
 from auctions.networks.moves import gain, move, place
@@ -202,7 +202,7 @@ def _accept(change: float, temperature: float, counter: int) -> bool:
     return change >= 0 or change > temperature * np.log(uniform(counter + 3))
 
 
-@kernel()
+@subroutine()
 def _new_walk(wiring: Wiring, stack: Stack, problem: Problem, items: Integers) -> _Walk:
     bundles, sums = new_places(wiring, stack)
     bidders, columns = bundles.shape

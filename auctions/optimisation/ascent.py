@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _bidlab.jit import kernel
+from _bidlab.jit import subroutine
 from auctions.networks.draws import below, branch, uniform
 from auctions.networks.moves import Cursor, gain, move, place
 from auctions.networks.passes import hot, inlined
@@ -24,7 +24,7 @@ class Shopper(NamedTuple):
     saved: Bundle
 
 
-@kernel()
+@subroutine()
 def new_shopper(ceilings: Bundle, max_units: int) -> Shopper:
     """Allocate a shopper."""
     size = ceilings.size
