@@ -14,6 +14,7 @@ _TOLERANCE = 1e-14  # of the welfare: totals closer than this are a tie
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
 _TOP_GAIN = 1e6  # the largest that HiGHS takes without a warning; its tolerances are absolute
 _BUDGET = 500_000  # of the search, in tests of one word of a bid: about a millisecond
+_BATCH = 500  # bids that enter the linear relaxation at a time
 _FEW_OWNERS = 16  # up to here the search nearly always beats HiGHS, so it may go on for longer
 # The search supplies a good start, and on these programs presolve costs more than it saves.
 _OPTIONS: dict[str, Any] = {
@@ -86,15 +87,34 @@ class Packing:
             best, proven = self._search(rows, gains, self._prices, best, _BUDGET)
             if proven:
                 return best
-        scale = _TOP_GAIN / gains[rows].max()
-        relaxed = maximise(self._program(rows, gains * scale, integer=False), presolve="off")
-        prices = np.maximum(relaxed.row_duals[: self.capacities.size], 0) / scale
+        prices, columns, whole = self._relax(rows, gains)
         if self._prices is None:
             self._prices = prices
-        best = self._better(best, rows[relaxed.x > 1 - 1e-9], gains)
+        best = self._better(best, whole, gains)
+        if columns.size < rows.size:
+            best, _ = self._search(columns, gains, prices, best, 20 * _BUDGET)
         patience = 500 if np.unique(self.owners[rows]).size <= _FEW_OWNERS else 20
         best, proven = self._search(rows, gains, prices, best, patience * _BUDGET)
         return best if proven else self._finish(rows, gains, prices, best)
+
+    def _relax(self, rows: Rows, gains: Values) -> tuple[Values, Rows, Rows]:
+        """Solve the linear relaxation, taking in the most promising bids a batch at a time.
+
+        Returns its item prices, the bids taken in, and those that it accepts in full.
+        """
+        scaled = gains * (scale := _TOP_GAIN / gains[rows].max())
+        batch = _BATCH + np.unique(self.owners[rows]).size
+        columns, promise = _NONE, scaled[rows]
+        while True:
+            columns = np.union1d(columns, rows[np.argsort(-promise, kind="stable")[:batch]])
+            relaxed = maximise(self._program(columns, scaled, integer=False), presolve="off")
+            prices, shares = np.split(np.maximum(relaxed.row_duals, 0), [self.capacities.size])
+            utilities = np.zeros(self.owners.max() + 1)
+            utilities[np.unique(self.owners[columns])] = shares
+            promise = (scaled - self.units @ prices - utilities[self.owners])[rows]
+            promise[np.isin(rows, columns)] = -np.inf
+            if promise.max() <= 1e-7:  # HiGHS' own tolerance
+                return prices / scale, columns, columns[relaxed.x > 1 - 1e-9]
 
     def _finish(self, rows: Rows, gains: Values, prices: Values, best: Rows) -> Rows:
         """Hand HiGHS the bids that could be part of an allocation better than `best`."""
