@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from bidlab.commands.auction import auction
+from bidlab.commands.solve import solve
 
 app = App(
     name="bidlab",
@@ -14,6 +15,7 @@ app = App(
     result_action="return_value",
 )
 app.command(auction)
+app.command(solve)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,8 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from auctions.values.model import Lots, ValueModel
-from auctions.vocabulary.market import MAX_CELLS, Bundle, Bundles, Market, Prices, Values
-from auctions.vocabulary.market import check_amounts
+from auctions.vocabulary.market import (
+    MAX_CELLS,
+    Bundle,
+    Bundles,
+    Market,
+    Prices,
+    Values,
+    check_amounts,
+)
 
 MAX_BUNDLES = 2**18
 

@@ -72,7 +72,10 @@ class ValueModel(ABC):
         """Return entries by the item's index, from {item: entry} or one entry for each item."""
         if isinstance(entries, Mapping):
             return {self._item(item): entry for item, entry in entries.items()}
-        if not isinstance(entries, list | tuple | np.ndarray) or len(entries) != self.market.n_items:
+        if (
+            not isinstance(entries, list | tuple | np.ndarray)
+            or len(entries) != self.market.n_items
+        ):
             raise self._error(
                 f"expected {{item: ...}} or {self.market.n_items} entries, got {entries!r:.60}"
             )

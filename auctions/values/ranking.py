@@ -13,7 +13,11 @@ Margins = Callable[[Bundle], tuple[Values, Values]]
 
 
 def rank_bundles(
-    seeds: Iterable[tuple[float, Bundle]], margins: Margins, ceilings: Bundle, max_units: int, k: int
+    seeds: Iterable[tuple[float, Bundle]],
+    margins: Margins,
+    ceilings: Bundle,
+    max_units: int,
+    k: int,
 ) -> Bundles:
     """Return the `k` bundles of the highest utility, best first.
 
@@ -41,7 +45,9 @@ def rank_bundles(
             gains[:, drops == stay] = -np.inf
         for step in _largest(gains.ravel(), k).tolist():
             add, drop = divmod(step, drops.size)
-            heapq.heappush(heap, (loss - gains[add, drop], next(order), bundle, adds[add], drops[drop]))
+            heapq.heappush(
+                heap, (loss - gains[add, drop], next(order), bundle, adds[add], drops[drop])
+            )
     return np.array(list(ranked.values()), dtype=np.int64).reshape(-1, stay)
 
 

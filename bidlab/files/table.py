@@ -176,9 +176,14 @@ def read_table(path: PathLike, decimal: str | None = None) -> Table:
     >>> table.describe()
     "2 rows from line 4 on, separated by semicolons, with the columns 'Item', 'Price'"
     """
+    return parse_table(path, read_text(path), decimal)
+
+
+def parse_table(path: PathLike, text: str, decimal: str | None) -> Table:
+    """Do as `read_table`, given the file's text."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', got {decimal!r}")
-    text = re.sub(r"\Asep=.(?=\n)", "", read_text(path))  # a hint to Excel
+    text = re.sub(r"\Asep=.(?=\n)", "", text)  # a hint to Excel
     if max(map(text.count, SEPARATORS)) + text.count("\n") > MAX_CELLS:
         raise ValueError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
     if max(map(text.partition("\n")[0].count, SEPARATORS)) >= MAX_COLUMNS:
@@ -189,7 +194,8 @@ def read_table(path: PathLike, decimal: str | None = None) -> Table:
     except ValueError as error:
         raise ValueError(f"{path}, {error}") from None
     if not lines.size:
-        raise ValueError(f"{path} has no rows of data")
+        hint = "; a quote is never closed" * (text.count('"') % 2)
+        raise ValueError(f"{path} has no rows of data below line {layout.title_lines + 1}{hint}")
 
     header = [name.removeprefix("# ") for name in layout.header.cells] if layout.header else []
     header += [""] * (cells.shape[1] - len(header))

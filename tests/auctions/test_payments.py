@@ -120,9 +120,9 @@ def solver(request, monkeypatch):
 
 @pytest.mark.usefixtures("solver")
 @pytest.mark.parametrize("scale", SCALES)
-def test_winners_and_payments_match_enumeration(scale, seeds=range(30)):
+def test_winners_and_payments_match_enumeration(scale):
     above_vcg = 0
-    for seed in seeds:
+    for seed in range(30):
         market, bids = random_auction(seed, SCALES[scale])
         outcome = settle(market, bids)
         assert (outcome.allocation.sum(axis=0) <= market.capacities).all()

@@ -26,8 +26,12 @@ def xor(market, name, rng):
 def additive(market, name, rng):
     units = [-np.sort(-rng.integers(8, size=rng.integers(c + 1))) for c in market.capacities]
     flat = int(rng.integers(8))
-    return AdditiveBidder(market, name, [flat, *units[1:]]), lambda x: (
-        flat * x[0] + sum(each[:count].sum() for each, count in zip(units[1:], x[1:], strict=True))
+    return (
+        AdditiveBidder(market, name, [flat, *units[1:]]),
+        lambda x: (
+            flat * x[0]
+            + sum(each[:count].sum() for each, count in zip(units[1:], x[1:], strict=True))
+        ),
     )
 
 

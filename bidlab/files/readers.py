@@ -1,0 +1,123 @@
+"""From a path to bids, a market or an instance, whatever the file's format."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from _bidlab.storage import PathLike
+from auctions.values import XorBidder, make_instance
+from auctions.values.instance import Instance
+from auctions.values.model import ValueModel
+from auctions.vocabulary.market import Market, Prices
+from bidlab.files.bid_table import read_bid_table
+from bidlab.files.cats import is_cats, read_cats
+from bidlab.files.documents import Document
+from bidlab.files.market_file import MarketFile
+from bidlab.files.offers import BidFile, PerItem
+from bidlab.files.sats_json import read_sats_json
+from bidlab.files.table import parse_table
+from bidlab.files.text import read_text
+
+
+class FileInstance(Instance):
+    """An `Instance` that also has its file's `start_prices`, or None. See `read_instance`."""
+
+    def __init__(self, bidders: Iterable[ValueModel], start_prices: Prices | None = None) -> None:
+        instance = make_instance(bidders)
+        super().__init__(instance.market, instance.bidders, instance.solve)
+        self.start_prices = start_prices
+
+
+def read_bids(
+    path: PathLike,
+    *,
+    capacities: PerItem = None,
+    reserves: PerItem = None,
+    decimal: str | None = None,
+) -> BidFile:
+    r"""Read a CATS file, a CATS or JSON export of SATS, or a CSV file with one bid to a row.
+
+    Parameters
+    ----------
+    capacities, reserves
+        One number for all items, or {item: number}. Capacities are needed where bids ask for
+        several units of an item and the file does not say how many there are.
+    decimal
+        The decimal mark of a CSV file that leaves it open.
+
+    Examples
+    --------
+    >>> from auctions import settle
+    >>> path = getfixture("tmp_path") / "bids.csv"
+    >>> _ = path.write_text("bidder,bundle,value\nann,A + B,10\nbob,A,7\ncy,B,5\n")
+    >>> file = read_bids(path)
+    >>> settle(file.market, file.bids).payments
+    array([0., 5., 3.])
+    """
+    file = _read(path, capacities, reserves, decimal)
+    if isinstance(file, MarketFile):
+        raise ValueError(f"{path} is a market file, not a bid file; run it with `bidlab auction`")
+    return file
+
+
+def read_instance(
+    path: PathLike,
+    *,
+    capacities: PerItem = None,
+    reserves: PerItem = None,
+    decimal: str | None = None,
+) -> FileInstance:
+    r"""Read a market file, or a bid file whose bids then act as the bidders' XOR values.
+
+    The keywords are those of `read_bids`, and apply to bid files only.
+
+    Examples
+    --------
+    >>> path = getfixture("tmp_path") / "sale.toml"
+    >>> _ = path.write_text("version = 1\nitems.pen = 2\nbidders.ann.additive.pen = [5, 3]\n")
+    >>> read_instance(path).optimum().welfare
+    8.0
+    """
+    file = _read(path, capacities, reserves, decimal)
+    if isinstance(file, MarketFile):
+        return FileInstance(file.bidders(), file.start_prices)
+    market, bids = file.market, file.bids
+    ends = np.bincount(bids.bidders, minlength=market.n_bidders).cumsum()
+    owned = np.split(np.argsort(bids.bidders, kind="stable"), ends[:-1])
+    return FileInstance(
+        XorBidder(market, name, zip(bids.bundles[rows], bids.values[rows], strict=True))
+        for name, rows in zip(market.bidders, owned, strict=True)
+    )
+
+
+def read_market(path: PathLike) -> Market:
+    r"""Read the public facts in a market file, for a live auction. Its bidders need no values.
+
+    Examples
+    --------
+    >>> path = getfixture("tmp_path") / "sale.toml"
+    >>> _ = path.write_text("version = 1\nitems.pen = 2\n[bidders.ann]\n[bidders.bob]\n")
+    >>> read_market(path)
+    <Market of 2 bidders and 1 items (2 units)>
+    """
+    return _read(path, None, None, None).market
+
+
+def _read(
+    path: PathLike, capacities: PerItem, reserves: PerItem, decimal: str | None
+) -> BidFile | MarketFile:
+    text, suffix = read_text(path), Path(path).suffix.lower()
+    if suffix in (".json", ".toml") or (suffix != ".csv" and text.lstrip()[0] in "[{"):
+        document = Document(path, text, toml=suffix == ".toml")
+        if not isinstance(document.content, list):
+            if capacities is not None or reserves is not None:
+                raise ValueError(f"{path} is a market file; set capacities and reserves in it")
+            return MarketFile(document)
+        listing = read_sats_json(document)
+    elif suffix == ".cats" or (suffix != ".csv" and is_cats(text)):
+        listing = read_cats(path, text)
+    else:
+        known_items = capacities if isinstance(capacities, Mapping) else ()
+        listing = read_bid_table(parse_table(path, text, decimal), known_items)
+    return listing.complete(path, capacities, reserves)
