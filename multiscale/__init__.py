@@ -1,7 +1,43 @@
 """Multi-scale online learning and online pricing."""
 
+from multiscale.learners.anytime import AnytimeBandit, AnytimeProd
+from multiscale.learners.bandit import BanditMSMW
+from multiscale.learners.base import Bandit, Choice, FullInformation
+from multiscale.learners.baselines import UCB1, Exp3, Hedge, Thompson
+from multiscale.learners.leader import BlumHartline, FollowTheLeader, GuardedLeader
 from multiscale.learners.msmw import MSMW, Prod, prod_step
+from multiscale.learners.msmwc import MsMwC
+from multiscale.pricing.guarded_ucb import GuardedUCB
+from multiscale.pricing.menu import Menu
+from multiscale.pricing.pricers import AuctionPricer, Offer, PostedPricer
+from multiscale.pricing.seller import Sales
 from multiscale.priors import scaled_prior
 from multiscale.projection import project
 
-__all__ = ["MSMW", "Prod", "prod_step", "project", "scaled_prior"]
+__all__ = [
+    "MSMW",
+    "UCB1",
+    "AnytimeBandit",
+    "AnytimeProd",
+    "AuctionPricer",
+    "Bandit",
+    "BanditMSMW",
+    "BlumHartline",
+    "Choice",
+    "Exp3",
+    "FollowTheLeader",
+    "FullInformation",
+    "GuardedLeader",
+    "GuardedUCB",
+    "Hedge",
+    "Menu",
+    "MsMwC",
+    "Offer",
+    "PostedPricer",
+    "Prod",
+    "Sales",
+    "Thompson",
+    "prod_step",
+    "project",
+    "scaled_prior",
+]

@@ -18,6 +18,7 @@ class Stateful:
     _kinds: ClassVar[dict[str, type["Stateful"]]] = {}
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         Stateful._kinds[cls._kind()] = cls
 
     @classmethod
@@ -72,6 +73,9 @@ def _export(value: Any) -> Any:
         return value.to_dict()
     if isinstance(value, np.random.Generator):
         return dict(value.bit_generator.state)
+    if isinstance(value, np.ndarray) and value.dtype.names:
+        fields = {name: value[name].copy() for name in value.dtype.names}
+        return {"fields": fields, "order": " ".join(fields), "ndim": value.ndim}
     return value.copy() if isinstance(value, np.ndarray) else value
 
 
@@ -80,6 +84,16 @@ def _import(value: Any) -> Any:
         bits = np.random.PCG64(0)
         bits.state = dict(value)  # type: ignore[assignment]
         return np.random.Generator(bits)
+    if isinstance(value, Mapping) and "fields" in value:
+        fields, ndim = (
+            {name: value["fields"][name] for name in value["order"].split()},
+            value["ndim"],
+        )
+        dtype = [(name, field.dtype, field.shape[ndim:]) for name, field in fields.items()]
+        records = np.empty(next(iter(fields.values())).shape[:ndim], dtype)
+        for name, field in fields.items():
+            records[name] = field
+        return records
     if isinstance(value, Mapping) and "kind" in value:
         return Stateful.from_dict(value)
     return value.copy() if isinstance(value, np.ndarray) else value

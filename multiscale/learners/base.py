@@ -57,6 +57,11 @@ class Learner(Stateful, ABC):
             seed = int(seed.integers(2**63))
         self._rng = np.random.Generator(np.random.PCG64(seed))
 
+    @property
+    @abstractmethod
+    def probabilities(self) -> Floats:
+        """The distribution over actions for the next round."""
+
     @abstractmethod
     def draw(self) -> tuple[int, float]:
         """Return an action and its probability, and keep no record of it."""
@@ -92,11 +97,6 @@ class FullInformation(Learner):
 
     A subclass provides `probabilities` and `advance`.
     """
-
-    @property
-    @abstractmethod
-    def probabilities(self) -> Floats:
-        """The distribution over actions for the next round."""
 
     @abstractmethod
     def advance(self, rewards: Floats, played: Floats) -> None:
@@ -142,8 +142,8 @@ class FullInformation(Learner):
 class Bandit(Learner):
     """A learner that is told the reward of the chosen action only.
 
-    Feedback may come late, in any order, or never. A subclass provides `draw`, which counts the
-    round, and `learn`; it overrides `play` to compile the loop over both.
+    Feedback may come late, in any order, or never. A subclass provides `probabilities`, `draw`,
+    which counts the round, and `learn`. It overrides `play` to compile the loop over the last two.
     """
 
     def __init__(self, ranges: ArrayLike, signed: bool = False, seed: Seed = None) -> None:

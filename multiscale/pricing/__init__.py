@@ -1,0 +1,1 @@
+"""Online pricing: each price is an action whose range is its margin."""

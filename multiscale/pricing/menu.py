@@ -1,0 +1,94 @@
+"""The prices that a seller may charge."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from multiscale.checks import Floats, Indices, floats, number, vector, within
+from multiscale.state import Stateful
+
+MIN_PRICE, MAX_PRICE = 1e-30, 1e30
+MAX_PRICES = 100_000
+DEFAULT_LOW = 0.01
+
+
+class Menu(Stateful):
+    """Rising prices, each above the unit cost.
+
+    Parameters
+    ----------
+    low, high, ratio
+        A grid from `low` (by default 0.01 above the cost) up to `high`, whose margins grow by
+        `ratio`. Without `high`, the values have no known bound, and the grid runs to 1e30.
+    prices
+        Any list of allowed prices, in place of the grid.
+    cost
+        What a sale costs the seller. Prices that do not exceed it are left out.
+
+    Examples
+    --------
+    >>> Menu(1, 10, ratio=2).prices
+    array([1., 2., 4., 8.])
+    >>> Menu(prices=[19.5, 4, 9.5], cost=5).margins
+    array([ 4.5, 14.5])
+    """
+
+    def __init__(
+        self,
+        low: float | None = None,
+        high: float | None = None,
+        *,
+        ratio: float = 1.1,
+        prices: ArrayLike | None = None,
+        cost: float = 0.0,
+    ) -> None:
+        self.cost = number(cost, "cost", 0, MAX_PRICE)
+        self.bounded = high is not None or prices is not None
+        if prices is None:
+            prices = _grid(low, high, number(ratio, "ratio", 1 + 1e-9, MAX_PRICE), self.cost)
+        elif low is not None or high is not None:
+            raise ValueError("give either prices, or low and high")
+        allowed = np.unique(vector(prices, "prices", 0, MAX_PRICE))
+        self.prices = allowed[allowed - self.cost >= MIN_PRICE]
+        self.margins = self.prices - self.cost
+        if not self.prices.size:
+            raise ValueError(f"no price is above the cost of {self.cost:g}")
+        _check_size(self.prices.size)
+
+    def reach(self, values: Floats) -> Indices:
+        """Return how many of the prices each value would pay. A tie is a sale."""
+        return np.searchsorted(self.prices, values, side="right")
+
+    def summable_prior(self) -> Floats | None:
+        """Return the paper's prior for unbounded values, 1 / margin^2, or None for bounded ones."""
+        return None if self.bounded else (self.margins[0] / self.margins) ** 2
+
+
+def check_values(values: ArrayLike, ndim: int = 1, label: str = "values") -> Floats:
+    """Return buyers' values as an array: one per round, or one row per round."""
+    array = floats(values, label)
+    if array.ndim != ndim:
+        each = "one number" if ndim == 1 else "one row"
+        raise ValueError(f"{label} must have {each} per round, got shape {array.shape}")
+    return within(array, label, 0, MAX_PRICE)
+
+
+def _grid(low: float | None, high: float | None, ratio: float, cost: float) -> Floats:
+    top = MAX_PRICE if high is None else number(high, "high", MIN_PRICE, MAX_PRICE)
+    bottom = cost if low is None else number(low, "low", MIN_PRICE, MAX_PRICE)
+    if low is not None and bottom > top:
+        raise ValueError(f"low, {bottom:g}, is above high, {top:g}")
+    if top <= cost:
+        raise ValueError(f"high, {top:g}, is not above the cost of {cost:g}")
+    if bottom <= cost:
+        bottom = min(cost + DEFAULT_LOW, top)
+    first = max(bottom - cost, np.spacing(cost))
+    steps = math.floor(math.log((top - cost) / first) / math.log(ratio) + 1e-9)
+    _check_size(steps + 1)
+    return np.clip(cost + first * ratio ** np.arange(steps + 1), bottom, top)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_PRICES:
+        raise ValueError(f"a menu may have at most {MAX_PRICES:,} prices, got {size:,}")
