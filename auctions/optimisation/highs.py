@@ -1,6 +1,8 @@
 """The one adapter to HiGHS, for linear, mixed-integer and quadratic programs."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from threading import Event
 from typing import Any
 
 import highspy
@@ -70,7 +72,10 @@ def maximise(
     integer = _load(highs, program)
     if start is not None:
         _check(highs.setSolution(start.size, np.arange(start.size, dtype=np.int32), start), "start")
-    highs.run()
+    if integer.any():
+        _run_interruptibly(highs)
+    else:
+        highs.run()
 
     status, info = highs.getModelStatus(), highs.getInfo()
     if status == _Status.kInfeasible:
@@ -85,6 +90,17 @@ def maximise(
     continuous_bound = -info.objective_function_value if optimal else np.inf
     bound = -info.mip_dual_bound if integer.any() else continuous_bound
     return Solution(x, bound, optimal, -np.array(solution.row_dual))
+
+
+def _run_interruptibly(highs: Any) -> None:
+    """Solve in a second thread, since Ctrl-C reaches only a main thread that is in Python."""
+    stop = Event()
+    highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(stop.is_set()))
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(highs.run).result()
+        finally:
+            stop.set()
 
 
 def _load(highs: Any, program: Program) -> NDArray[np.bool_]:

@@ -63,7 +63,7 @@ class AdditiveBidder(ValueModel):
         return np.clip(bundles[..., self._items] - self._starts, 0, self._lengths)
 
     def _per_item(self, amounts: ArrayLike) -> Values:
-        return np.bincount(self._items, amounts, self.market.n_items)
+        return np.bincount(self._items, amounts, self.market.n_items).astype(np.float64)
 
     def _values(self, bundles: Bundles) -> Values:
         return self._held(bundles) @ self._margins

@@ -45,7 +45,7 @@ class XorBidder(ValueModel):
             raise self._error("bids must be pairs of a bundle and its value")
         if len(pairs) * market.n_items > MAX_CELLS:
             raise self._error(f"bids times items may be at most {MAX_CELLS:,}")
-        listed = [self._counts(x) if isinstance(x, Mapping) else x for x, _ in pairs]
+        listed: list = [self._counts(x) if isinstance(x, Mapping) else x for x, _ in pairs]
         bundles = self._check_bundles([np.zeros(market.n_items), *listed])
         values = check_amounts([0, *(value for _, value in pairs)], f"the bids of {name!r}")
         sizes = bundles.sum(axis=1)
@@ -107,7 +107,7 @@ class UnitDemandBidder(XorBidder):
 
     def __init__(self, market: Market, name: str, values: ArrayLike | Mapping) -> None:
         ValueModel.__init__(self, market, name)
-        bids = [({item: 1}, value) for item, value in self._by_item(values).items()]
+        bids: list = [({item: 1}, value) for item, value in self._by_item(values).items()]
         super().__init__(market, name, bids)
 
 

@@ -52,7 +52,7 @@ def read_bid_table(table: Table, known_items: Collection[str] = ()) -> Listing:
     several = {item for units in bundles for item, count in units.items() if count > 1}
     capacities = {item: None if item in several else 1 for item in items}
     stated = np.array([fold(name) in _SUPPLY for name in table.text(bidder)])
-    for row in np.flatnonzero(stated):
+    for row in np.flatnonzero(stated).tolist():
         if table.cells[row, value]:
             raise table.error(row, value, "must be empty in the row of capacities")
         capacities |= bundles[row]

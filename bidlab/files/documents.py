@@ -30,6 +30,7 @@ class Document:
     def __init__(self, path: PathLike, text: str, toml: bool) -> None:
         if len(text) > MAX_BYTES:
             raise ValueError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        self.content: Any
         self.path, self._text = path, text
         self._loads: Callable[[str], Any] = tomllib.loads if toml else _load_json
         try:
@@ -106,8 +107,10 @@ def _closed(beginning: str) -> str:
 def _depth(content: Any, place: Place) -> int:
     """Return how many steps of the way to `place` exist."""
     for depth, key in enumerate(place):
-        keys = range(len(content)) if isinstance(content, list) else content
-        if not isinstance(content, list | dict) or key not in keys:
+        if isinstance(content, list) and isinstance(key, int) and key < len(content):
+            content = content[key]
+        elif isinstance(content, dict) and key in content:
+            content = content.get(key)
+        else:
             return depth
-        content = content[key]
     return len(place)

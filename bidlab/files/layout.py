@@ -104,13 +104,13 @@ def _layout(text: str, separator: str) -> Layout:
     def is_heading(row: Row) -> bool:
         if any(_is_name(cell) for j, cell in enumerate(row.cells) if j in numeric):
             return True
-        if width == 1:
+        if used == [0]:
             return _is_name(row.cells[0])
         return not any(map(_is_number, row.cells)) and not all(map(_MISSING.fullmatch, row.cells))
 
     top = takewhile(lambda row: len(row.cells) != width or is_heading(row), rows)
     headings = [row for row in top if is_heading(row)]
-    if width == 1:
+    if used == [0]:
         # A word with digits below the header is more likely a spoilt value than a column's name.
         likely = [row for row in headings[::-1] if not re.search(r"\d", row.cells[0])]
     else:

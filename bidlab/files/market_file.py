@@ -1,7 +1,7 @@
 """Market files: items, rules, bidders and their values, in TOML or JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
@@ -130,7 +130,7 @@ class MarketFile:
     def _mentions(self) -> Iterator[tuple[Place, str]]:
         """Yield each use of an item's name."""
         for group, members in self._file.groups.items():
-            yield from ((["groups", group, index], item) for index, item in enumerate(members))
+            yield from ((("groups", group, index), item) for index, item in enumerate(members))
         for name, bidder in self._file.bidders.items():
             for key in ("max_per_item", "additive", "unit_demand"):
                 yield from (
@@ -138,11 +138,11 @@ class MarketFile:
                 )
             for index, bid in enumerate(bidder.xor or ()):
                 yield from (
-                    (["bidders", name, "xor", index, "bundle"], item) for item in bid.bundle
+                    (("bidders", name, "xor", index, "bundle"), item) for item in bid.bundle
                 )
 
     @contextmanager
-    def _at(self, place: Sequence[str]) -> Iterator[None]:
+    def _at(self, place: Place) -> Iterator[None]:
         try:
             yield
         except ValueError as error:

@@ -99,7 +99,7 @@ def parse_numbers(cells: Cells, marks: str = ".,") -> NDArray[np.float64]:
     numbers = np.empty(cells.size)
     for start, text in _blocks(cells):
         digits = _plain(text.replace(currency, "")).replace(currency, "")
-        numbers[start : start + _BLOCK] = digits.translate(python).split("\n")
+        numbers[start : start + _BLOCK] = np.fromstring(digits.translate(python), sep="\n")
     if not (finite := np.isfinite(numbers)).all():
         raise NumeralError(int(finite.argmin()), "is too large")
     return numbers

@@ -37,7 +37,7 @@ class _Bidder(BaseModel):
 
 def read_sats_json(document: Document) -> Listing:
     """Read an array of bidders, or one of a single bidder's bids."""
-    first = document.content[0] if document.content else None
+    first = next(iter(document.content), None)
     several = isinstance(first, dict) and not {"bids", "bidder"}.isdisjoint(first)
     if several:
         bidders = document.validate(list[_Bidder])

@@ -17,7 +17,7 @@ from bidlab.files.numerals import AmbiguousNumeralError, NumeralError, parse_num
 from bidlab.files.text import read_text
 
 MAX_CELLS = 20_000_000
-MAX_COLUMNS = 100_000
+MAX_LINE = 2_500_000
 Column = int | str  # a position counted from 0, or a name in any letter case
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.I)
@@ -75,18 +75,16 @@ class Table:
         Empty cells are refused, and so are labels that look like two spellings of one.
         """
         cells = self.text(column)
-        numbers: dict[str, int] = {}
-        known: dict[str, tuple[int, str]] = {}
+        known: dict[str, str] = {}
         for cell in dict.fromkeys(cells):
-            label = unicodedata.normalize("NFC", cell)
-            numbers[cell], first = known.setdefault(fold(label), (len(known), label))
-            if not label:
+            if not cell:
                 raise self.error(cells.index(cell), column, "is empty")
-            if label != first:
+            if (first := known.setdefault(fold(cell), cell)) != cell:
                 problem = f"looks like another spelling of {first!r}; make them equal or distinct"
                 raise self.error(cells.index(cell), column, problem)
+        numbers = {label: number for number, label in enumerate(known.values())}
         codes = np.fromiter(map(numbers.__getitem__, cells), np.int64, len(cells))
-        return codes, [label for _, label in known.values()]
+        return codes, list(numbers)
 
     def numbers(self, column: Column, blank: float | None = None) -> NDArray[np.float64]:
         """Return a column as finite numbers. Empty cells are refused, or read as `blank`."""
@@ -184,10 +182,8 @@ def parse_table(path: PathLike, text: str, decimal: str | None) -> Table:
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', got {decimal!r}")
     text = re.sub(r"\Asep=.(?=\n)", "", text)  # a hint to Excel
-    if max(map(text.count, SEPARATORS)) + text.count("\n") > MAX_CELLS:
-        raise ValueError(f"{path} has more than the limit of {MAX_CELLS:,} cells")
-    if max(map(text.partition("\n")[0].count, SEPARATORS)) >= MAX_COLUMNS:
-        raise ValueError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns")
+    if re.search(f"^.{{{MAX_LINE}}}", text, re.MULTILINE):
+        raise ValueError(f"{path} has a line longer than the limit of {MAX_LINE:,} characters")
     try:
         layout = find_layout(text, decimal)
         cells, lines = _read_rows(text, layout)
@@ -212,7 +208,7 @@ def parse_table(path: PathLike, text: str, decimal: str | None) -> Table:
 
 def fold(name: str) -> str:
     """Return what two spellings of one name have in common."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".\0")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def _read_rows(text: str, layout: Layout) -> tuple[np.ndarray, NDArray[np.int64]]:
@@ -221,6 +217,8 @@ def _read_rows(text: str, layout: Layout) -> tuple[np.ndarray, NDArray[np.int64]
     width = max(layout.width, len(header))
     needed = max((j for j, name in enumerate(header, 1) if name), default=width)
     allowed = len(header) or width
+    if allowed * text.count("\n") > MAX_CELLS:
+        raise ValueError(f"the table is larger than the limit of {MAX_CELLS:,} cells")
     skipped = layout.header.line if layout.header else layout.title_lines
     reader = csv_rows((text + "\n").split("\n", skipped)[-1], layout.separator, strict=True)
     blocks, cells, lines = [], [], array("q")
@@ -241,12 +239,12 @@ def _read_rows(text: str, layout: Layout) -> tuple[np.ndarray, NDArray[np.int64]
             cells += row
             lines.append(reader.line_num)
             if len(cells) > 100_000:  # numpy's strings take a quarter of the memory
-                blocks.append(np.strings.strip(np.array(cells, dtype="T")))
+                blocks.append(np.array(list(map(str.strip, cells)), dtype="T"))
                 cells = []
     except csv.Error as error:
         line = skipped + (lines[-1] if lines else 0) + 1
         raise ValueError(f"line {line}: a quote is misplaced or never closed ({error})") from None
-    blocks.append(np.strings.strip(np.array(cells, dtype="T")))
+    blocks.append(np.array(list(map(str.strip, cells)), dtype="T"))
     grid = np.concatenate(blocks).reshape(-1, allowed)
     filled = (grid != "").any(axis=1)
     return grid if filled.all() else grid[filled], skipped + np.array(lines)[filled]

@@ -1,5 +1,6 @@
 """The text of a user's file."""
 
+import unicodedata
 from pathlib import Path
 
 from _bidlab.storage import PathLike
@@ -7,12 +8,12 @@ from _bidlab.storage import PathLike
 MAX_BYTES = 100_000_000
 
 
-def read_text(path: PathLike, max_bytes: int = MAX_BYTES) -> str:
-    """Return a UTF-8 file's text, with no byte-order mark and with Unix line ends."""
+def read_text(path: PathLike) -> str:
+    """Return a UTF-8 file's text, with Unix line ends, composed accents and no byte-order mark."""
     with Path(path).open("rb") as file:
-        data = file.read(max_bytes + 1)
-    if len(data) > max_bytes:
-        raise ValueError(f"{path} is larger than the limit of {max_bytes // 10**6} MB")
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         text = data.decode("utf-8-sig")
@@ -24,4 +25,8 @@ def read_text(path: PathLike, max_bytes: int = MAX_BYTES) -> str:
         ) from None
     if not text or text.isspace():
         raise ValueError(f"{path} is empty")
-    return text
+    for control in "\0\x1b":  # invisible in a name, and able to steer a terminal
+        if (at := text.find(control)) >= 0:
+            line = text.count("\n", 0, at) + 1
+            raise ValueError(f"{path}, line {line}: remove the control character {control!r}")
+    return unicodedata.normalize("NFC", text)

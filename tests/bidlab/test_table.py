@@ -41,6 +41,7 @@ def read(tmp_path_factory):
         "My sales\nvalue\n1,200.5\n3.25\n1,234,567\n",
         'value\n"1,200.5"\n3.25\n"12,34,567"\n',
         "# value\n1200.5\n3.25\n1234567\n",
+        "value,\n1200.5,\n3.25,\n1234567,\n",
         "value,1,2\n1200.5,0,1\n3.25,1,0\n1234567,1,1\n",
     ],
 )
@@ -90,6 +91,7 @@ def test_the_rest_of_the_file_settles_the_decimal_mark(read):
     [
         ("", "is empty"),
         ("item,value\n", "no rows of data"),
+        ("value\n1\n".encode("utf-16-le"), "line 1: remove the control character"),
         ("value", "no rows of data"),
         (b"item,value\n\xe9,1\n", "line 2: this is not UTF-8"),
         ("item,value\na,n/a\nb,2\nc,3\n", "line 2, column 'value': 'n/a' is not a number"),
