@@ -1,29 +1,62 @@
-"""One multi-scale learner per item, whose experts are price levels."""
+"""One multi-scale learner per item, whose experts are price levels.
+
+A level is a markup on the item's reserve price. The posted markup is the learner's mean level.
+"""
+
+from numbers import Real
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Prices
+from auctions.vocabulary.market import MAX_AMOUNT, Prices, Values
 from multiscale import prod_step
 
+# Prod's regret does not grow with the top of its grid, so the grid may cover every amount.
+HIGHEST = MAX_AMOUNT / 100
+LOWEST = 1 / MAX_AMOUNT
+_RATIO = 4.0  # the mean level moves smoothly even on so coarse a grid
+_NEGLIGIBLE = 1e-9  # of the first markups; a longer fall would use up the log-weights' digits
+_ETA = 0.5
+_LARGEST_GAIN = 0.4  # in log-weight, within the ln(1 + eta) that one Prod step allows
 
-def centred(prices: Prices, low: float, high: float) -> State:
-    """Return learners over levels from `low` to `high` whose means are near `prices`."""
-    levels = np.geomspace(low, high, int(np.log2(high / low)) + 2)
-    cutoffs = np.clip(prices, low, high)[:, None]
+
+def check_range(low: float, high: float) -> None:
+    """Refuse a range of markups that is empty, or not one of amounts of money."""
+    if not (isinstance(low, Real) and isinstance(high, Real) and LOWEST <= low < high <= HIGHEST):
+        raise ValueError(
+            f"the price range must have {LOWEST:g} <= low < high <= {HIGHEST:g}, "
+            f"got low={low!r} and high={high!r}"
+        )
+
+
+def start_learners(markups: Prices) -> State:
+    """Return a learner for each item, whose mean level is the item's (positive) markup.
+
+    Under rewards in proportion to the levels q, Prod keeps its weights in the form
+    exp(-cutoff / q) / q. That is also the start here, with the cutoff that gives the mean.
+    """
+    floor = _NEGLIGIBLE * markups.min()
+    levels = HIGHEST / _RATIO ** np.arange(np.log(1e3 * HIGHEST / floor) // np.log(_RATIO), -1, -1)
+    cutoffs = markups / np.log1p(HIGHEST / markups)
     for _ in range(3):
-        log_weights = -np.log(levels) - cutoffs / levels
+        log_weights = -np.log(levels) - cutoffs[:, None] / levels
         log_weights -= np.log(np.exp(log_weights).sum(axis=1, keepdims=True))
-        cutoffs = np.minimum(cutoffs * (prices / (np.exp(log_weights) @ levels))[:, None], high)
-    return {"levels": levels, "log_weights": log_weights}
+        means = np.exp(log_weights) @ levels
+        cutoffs *= markups / means
+    return {"levels": levels, "log_weights": log_weights, "means": means, "floor": float(floor)}
 
 
-def learn(learners: State, signals: ArrayLike) -> Prices:
-    """Reward each level in proportion to itself and its item's signal; return the mean levels."""
-    levels, signals = learners["levels"], np.asarray(signals)
-    repeats = max(int(np.ceil(np.abs(signals).max() / 0.4)), 1)
-    rewards = 2 * np.expm1(signals / repeats)[:, None] * levels
+def learn(learners: State, steps: Values) -> Prices:
+    """Reward each level in proportion to itself, and return the new markups.
+
+    The rewards are sized so that a markup grows by about exp(step); a long step is fed to Prod as
+    several equal rounds. A negligible markup is returned as 0, which lets the market clear.
+    """
+    levels, floor, means = learners["levels"], learners["floor"], learners["means"]
+    steps = np.maximum(steps, np.minimum(np.log(floor / 2 / means), 0))
+    repeats = int(np.abs(steps).max() / _LARGEST_GAIN) + 1
+    rewards = np.expm1(steps / repeats)[:, None] / _ETA * levels
     for _ in range(repeats):
-        weights = prod_step(learners["log_weights"], levels, rewards, 0.5)
-    return weights @ levels
+        weights = prod_step(learners["log_weights"], levels, rewards, _ETA)
+    learners["means"] = means = weights @ levels
+    return np.where(means > floor, means, 0.0)
