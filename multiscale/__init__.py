@@ -1,5 +1,6 @@
 """Multi-scale online learning and online pricing."""
 
+from multiscale import adversaries, values
 from multiscale.learners.anytime import AnytimeBandit, AnytimeProd
 from multiscale.learners.bandit import BanditMSMW
 from multiscale.learners.base import Bandit, Choice, FullInformation
@@ -8,11 +9,14 @@ from multiscale.learners.leader import BlumHartline, FollowTheLeader, GuardedLea
 from multiscale.learners.msmw import MSMW, Prod, prod_step
 from multiscale.learners.msmwc import MsMwC
 from multiscale.pricing.guarded_ucb import GuardedUCB
+from multiscale.pricing.hindsight import best_fixed_price, convergence_rounds
 from multiscale.pricing.menu import Menu
+from multiscale.pricing.multibuyer import MultiBuyerAuction, online_to_offline
 from multiscale.pricing.pricers import AuctionPricer, Offer, PostedPricer
 from multiscale.pricing.seller import Sales
 from multiscale.priors import scaled_prior
 from multiscale.projection import project
+from multiscale.regret import Regret, measure_regret
 
 __all__ = [
     "MSMW",
@@ -32,12 +36,20 @@ __all__ = [
     "Hedge",
     "Menu",
     "MsMwC",
+    "MultiBuyerAuction",
     "Offer",
     "PostedPricer",
     "Prod",
+    "Regret",
     "Sales",
     "Thompson",
+    "adversaries",
+    "best_fixed_price",
+    "convergence_rounds",
+    "measure_regret",
+    "online_to_offline",
     "prod_step",
     "project",
     "scaled_prior",
+    "values",
 ]

@@ -232,12 +232,16 @@ def step(log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats)
     """Reweight and project `log_p` and `p` in place; return sum(p_i rate_i g_i^2)."""
     drift = slope = second_moment = 0.0
     for i in range(p.size):
-        scaled = rates[i] * rewards[i]
-        gain = log1p(scaled) if linear else scaled
+        gain = rates[i] * rewards[i]
         log_p[i] += gain
         drift += p[i] * gain
         slope += p[i] * rates[i]
-        second_moment += p[i] * scaled * rewards[i]
+        second_moment += p[i] * gain * rewards[i]
+    if linear:  # a loop of its own, or the vectorised one above would always pay for it
+        for i in range(p.size):
+            correction = log1p(rates[i] * rewards[i]) - rates[i] * rewards[i]
+            log_p[i] += correction
+            drift += p[i] * correction
     normalise(log_p, p, rates, drift / slope if slope > 0 else 0.0)
     return second_moment
 

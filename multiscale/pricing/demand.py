@@ -31,7 +31,7 @@ def fit_demand(tally: Records, doubt: float) -> None:
         n += 1
     above, done = 1.0, -1
     for pool in range(n):
-        level = (pools[pool, 1] + doubt / 2) / (pools[pool, 0] + doubt)
+        level = min(above, (pools[pool, 1] + doubt / 2) / (pools[pool, 0] + doubt))
         last = int(pools[pool, 3])
         for j in range(done + 1, last + 1):  # untried prices get the line between two pools
             along = min(1.0, (j - done) / (pools[pool, 2] - done))

@@ -60,6 +60,10 @@ class Menu(Stateful):
         """Return how many of the prices each value would pay. A tie is a sale."""
         return np.searchsorted(self.prices, values, side="right")
 
+    def rewards(self, values: Floats) -> Floats:
+        """Return the (rounds, prices) matrix of what each price would earn over the cost."""
+        return np.where(self.prices <= values[:, None], self.margins, 0.0)
+
     def summable_prior(self) -> Floats | None:
         """Return the paper's prior for unbounded values, 1 / margin^2, or None for bounded ones."""
         return None if self.bounded else (self.margins[0] / self.margins) ** 2

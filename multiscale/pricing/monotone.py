@@ -25,16 +25,22 @@ REVIEWS = 300  # the favourite is chosen again whenever the outcomes have grown 
 
 CAP = 1.8  # times the highest margin sold
 CONFIDENCE = 0.2  # squared deviations in a bound, per unit of ln(outcomes)
-NEAR, NEAR_CONFIDENCE = 1.4, 8.0  # just above a leader that sells well, trying costs little
+# Just above a leader that sells well, trying costs little. The last two are times its demand.
+NEAR, NEAR_REACH, NEAR_CONFIDENCE = 1.2, 0.8, 8.0
 BOLDNESS = 0.75  # a cheaper price that promises this share of the best hope says more, sooner
-BAND = 0.28  # far from the leader, one price stands for this width of log-margins
+BAND, CLOSE = (
+    0.28,
+    1.15,
+)  # one price stands for a band of log-margins; close to the leader, a quarter
+PATIENCE = 2000.0  # live outcomes after which a log no longer restrains optimism
 
 SCOUT_JUMP = 5.0  # times the highest margin sold
-SCOUT_AFTER, SCOUT_SHARE, SCOUT_REFUSALS = 700, 0.2, 11.0  # the last is times outcomes^(1/3)
+SCOUT_AFTER, SCOUT_SHARE, SCOUT_REFUSALS = 650, 0.2, 14.0  # the last is times outcomes^(1/3)
 
 PROBE_JUMP = 3.0  # at least, from the leader
 SUSPICION = 12.0  # odds for a jump at which to probe, times outcomes^(1/3)
 ALARM = 3000.0  # further factor in those odds at which to restart
+DROUGHT = 25.0  # missed sales in a row at which to restart: a fall too small for the probes
 SURE, JUMPED = 0.985, 0.95  # the most that the fit, and that a jump, may claim of one outcome
 
 MEMORY = np.dtype(
@@ -45,6 +51,7 @@ MEMORY = np.dtype(
         ("last_round", "i8"),
         ("weight", "f8"),  # of one outcome now
         ("suspicion", "f8"),
+        ("drought", "f8"),  # sales that were due since the last one above the lower probe
         ("odds", "f8", 2),  # CUSUM likelihood ratios of "nothing sells" and "everything sells"
         ("probe", "i8", 2),  # the prices that would tell
     ]
@@ -69,12 +76,19 @@ def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
         odds = state.odds[up] if round_ == state.last_round + 1 else math.sqrt(state.odds[up])
         jumped = max(JUMPED, expected) if sold == up else min(1 - JUMPED, expected)
         state.odds[up] = max(odds * jumped / expected, 1.0)
+    if not sold:
+        state.drought += tally[arm].demand
+    elif arm > state.probe[0] or state.probe[0] == 0:
+        state.drought = 0.0
+    if round_ != state.last_round + 1:
+        state.drought /= 2
     state.last_round = round_
     up = int(state.odds[1] > state.odds[0])
-    if state.odds[up] > ALARM * state.suspicion:
+    if state.odds[up] > ALARM * state.suspicion or state.drought > DROUGHT:
         for j in range(tally.size):
             tally[j].offers = tally[j].sales = 0.0
         state.age = state.review = 0
+        state.drought = 0.0
         state.weight = state.odds[0] = state.odds[1] = 1.0
     state.age += 1
     tally[arm].offers += state.weight
@@ -110,7 +124,7 @@ def review(tally: Records, memory: Records) -> None:
     if scout > highest and refusals < due:
         state.favourite = scout
     else:
-        state.favourite = _most_promising(tally, leader, highest, outcomes, state.weight)
+        state.favourite = _most_promising(tally, leader, highest, outcomes, state.age, state.weight)
 
 
 @kernel(fastmath=False)
@@ -137,21 +151,27 @@ def _probes(tally: Records, leader: int) -> tuple[int, int]:
 
 @kernel(fastmath=False)
 def _most_promising(
-    tally: Records, leader: int, highest: int, outcomes: float, weight: float
+    tally: Records, leader: int, highest: int, outcomes: float, age: int, weight: float
 ) -> int:
     top, margin = _above(tally, highest, CAP), tally[leader].margin
     z2 = CONFIDENCE * math.log(outcomes + 2) * weight
-    bound_demand(tally, top, NEAR * margin, z2 * (1 + NEAR_CONFIDENCE * tally[leader].demand), z2)
+    demand = tally[leader].demand
+    near = (NEAR + NEAR_REACH * demand) * margin
+    bound_demand(tally, top, near, z2 * (1 + NEAR_CONFIDENCE * demand), z2)
+    # After a log, start from its fit, and test the gaps between its prices by and by.
+    optimism = min(1.0, math.sqrt(age / min(max(outcomes, 1.0), PATIENCE)))
     # Bands halve with every 16-fold of outcomes from 2^16 on, so that every price gets its turn.
-    band = math.exp(BAND / 2 ** max(0, int(math.log2(outcomes + 1) / 4) - 3))
-    hopes, best, edge = np.zeros(top + 1), 0.0, tally[0].margin
+    width = BAND / 2 ** max(0, int(math.log2(outcomes + 1) / 4) - 3)
+    hopes, best, last_quarter = np.zeros(top + 1), 0.0, -4
     for j in range(top + 1):
-        close = margin / 1.15 <= tally[j].margin <= margin * 1.15
-        if close or j == highest or tally[j].margin >= edge:
-            hopes[j] = tally[j].margin * tally[j].bound
+        price = tally[j]
+        quarter = int(4 * math.log(price.margin / tally[0].margin) / width)
+        quarters = 1 if margin / CLOSE <= price.margin <= margin * CLOSE else 4
+        if j in (leader, highest) or quarter // quarters > last_quarter // quarters:
+            doubted = max(price.bound - price.demand, 0.0) * (price.demand > 0)
+            hopes[j] = price.margin * (price.bound - (1 - optimism) * doubted)
             best = max(best, hopes[j])
-        while edge <= tally[j].margin:
-            edge *= band
+        last_quarter = quarter
     known = min(best, margin * tally[leader].sales / (tally[leader].offers + weight))
     for j in range(top):
         if hopes[j] >= best - (1 - BOLDNESS) * (best - known):

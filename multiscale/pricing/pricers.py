@@ -20,7 +20,6 @@ from multiscale.pricing.guarded_ucb import GuardedUCB
 from multiscale.pricing.menu import MAX_PRICE, Menu, check_values
 from multiscale.pricing.seller import Kind, Sales, Seller
 
-_STRETCH = 1 << 14  # rounds in one compiled call
 _SAME_PRICE = 1.05  # a logged price within this factor of one on the menu counts as that price
 _HEARSAY = 20  # offers that the logged prices between two on the menu count for, at most
 
@@ -66,7 +65,7 @@ class Pricer(Seller[Kind]):
         The learner is told no more than `observe` would tell it. With `trace`, the result also
         holds every price and outcome.
         """
-        return self._replay(check_values(values), _STRETCH, trace)
+        return self._replay(check_values(values), 1, trace)
 
     def _play(self, values: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         reach = self.menu.reach(values)
@@ -92,10 +91,10 @@ class PostedPricer(Pricer[Bandit]):
     Examples
     --------
     >>> pricer = PostedPricer(low=1, high=1e6, seed=0)
-    >>> for value in [30, 50] * 300:
+    >>> for value in np.random.default_rng(0).uniform(0, 100, 10_000):
     ...     offer = pricer.offer()
     ...     pricer.observe(offer, sold=value >= offer.price)
-    >>> pricer.revenue > 0.8 * 30 * 600
+    >>> pricer.revenue / pricer.rounds > 22  # the best price, 50, earns 25
     True
     """
 
@@ -183,12 +182,12 @@ class AuctionPricer(Pricer[FullInformation]):
         """Learn the value of the buyer who got an open offer."""
         round_, _, price, _ = self._ledger.find(offer)
         value = number(value, "value", 0, MAX_PRICE)
-        self.learner.learn(np.where(self.menu.prices <= value, self.menu.margins, 0.0)[None])
+        self.learner.learn(self.menu.rewards(np.array([value])))
         self._settle(round_, price if value >= price else 0.0)
 
     def rewards(self, values: ArrayLike) -> Floats:
         """Return the (rounds, prices) matrix of what each price would earn from each value."""
-        return np.where(self.menu.prices <= check_values(values)[:, None], self.menu.margins, 0.0)
+        return self.menu.rewards(check_values(values))
 
 
 def check_log(prices: ArrayLike, sold: ArrayLike) -> tuple[Floats, Floats]:

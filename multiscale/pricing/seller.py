@@ -1,5 +1,6 @@
 """What every pricer has: a menu, a learner, open offers and accounts."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from multiscale.checks import Floats
-from multiscale.learners.base import Learner
+from multiscale.learners.base import Learner, stretches
 from multiscale.ledger import Ledger
 from multiscale.pricing.menu import Menu
 from multiscale.state import Stateful
@@ -40,7 +41,7 @@ class Sales:
         return self.sales / max(self.rounds, 1)
 
 
-class Seller(Stateful, Generic[Kind]):
+class Seller(Stateful, ABC, Generic[Kind]):
     """A learner over a menu, and the accounts of all rounds whose outcome is known.
 
     Attributes
@@ -77,11 +78,10 @@ class Seller(Stateful, Generic[Kind]):
             self.sales += 1
             self.revenue += payment
 
-    def _replay(self, values: Floats, stretch: int, trace: bool) -> Sales:
+    def _replay(self, values: Floats, width: int, trace: bool) -> Sales:
         rounds, sales, revenue = len(values), 0, 0.0
         all_prices, all_sold = (np.empty(rounds), np.empty(rounds, bool)) if trace else (None, None)
-        for start in range(0, rounds, stretch):
-            rows = slice(start, start + stretch)
+        for rows in stretches(rounds, width):
             prices, sold = self._play(values[rows])
             units, taken = int(np.count_nonzero(sold)), float(prices @ sold)
             sales, revenue = sales + units, revenue + taken
@@ -94,9 +94,9 @@ class Seller(Stateful, Generic[Kind]):
         profit = revenue - self.menu.cost * sales
         return Sales(rounds, sales, revenue, profit, all_prices, all_sold)
 
+    @abstractmethod
     def _play(self, values: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         """Play a stretch of rounds; return each one's price, and whether it was paid."""
-        raise NotImplementedError
 
     def __repr__(self) -> str:
         return (

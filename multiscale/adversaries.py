@@ -1,0 +1,137 @@
+"""Reward sequences against which to measure regret. Theorems are those of Bubeck et al. (2019)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from multiscale.checks import Floats, check_ranges, check_rewards, count, floats
+from multiscale.pricing.menu import Menu, check_values
+
+
+@dataclass(frozen=True)
+class Oblivious:
+    """Rewards that ignore the learner. `rows` returns the matrix for each next slice of rounds."""
+
+    ranges: Floats
+    signed: bool
+    rounds: int
+    rows: Callable[[slice], Floats]
+
+
+@dataclass(frozen=True)
+class Adaptive:
+    """Rewards that `respond` to the round, counted from 0, and the learner's distribution."""
+
+    ranges: Floats
+    signed: bool
+    rounds: int
+    respond: Callable[[int, Floats], ArrayLike]
+
+
+Adversary = Oblivious | Adaptive
+
+
+def from_matrix(rewards: ArrayLike, ranges: ArrayLike | None = None) -> Oblivious:
+    """Replay a (rounds, actions) matrix. The ranges default to each column's largest size.
+
+    Examples
+    --------
+    >>> from_matrix([[1, -20], [0, 5]]).ranges
+    array([ 1., 20.])
+    """
+    matrix = floats(rewards, "rewards")
+    if matrix.ndim != 2 or not matrix.size:
+        raise ValueError(f"rewards must have rows and columns, got shape {matrix.shape}")
+    if ranges is None:
+        sizes = np.abs(matrix).max(axis=0, where=np.isfinite(matrix), initial=0)
+        ranges = np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=sizes.max() or 1))
+    ranges, signed = check_ranges(ranges), bool((matrix < 0).any())
+    return Oblivious(ranges, signed, len(matrix), check_rewards(matrix, ranges, signed).__getitem__)
+
+
+def from_values(values: ArrayLike, menu: Menu) -> Oblivious:
+    """Let each price on the menu earn its margin from the buyers who would pay it."""
+    values = check_values(values)
+    return Oblivious(menu.margins, False, values.size, lambda rows: menu.rewards(values[rows]))
+
+
+def coin_flips(ranges: ArrayLike, rounds: int, rng: Generator, signed: bool = False) -> Oblivious:
+    """Pay each action its range with a chance that falls with it, so that small ones matter."""
+    c = check_ranges(ranges)
+    chance = rng.uniform(0.2, 0.9, c.size) * np.sqrt(c.min() / c)
+    chance = (1 + chance * rng.choice([-1, 1], c.size)) / 2 if signed else chance
+
+    def rows(span: slice) -> Floats:
+        return np.where(rng.random((span.stop - span.start, c.size)) < chance, c, -c * signed)
+
+    return Oblivious(c, signed, count(rounds, "rounds"), rows)
+
+
+def revival(ranges: ArrayLike, rounds: int) -> Oblivious:
+    """Pay only the smallest range for a third of the rounds, and then only the largest."""
+    c = check_ranges(ranges)
+    smallest, largest = np.argsort(c, kind="stable")[[0, -1]]
+
+    def rows(span: slice) -> Floats:
+        winners = np.where(3 * np.arange(span.start, span.stop) < rounds, smallest, largest)
+        return c * (np.arange(c.size) == winners[:, None])
+
+    return Oblivious(c, False, count(rounds, "rounds"), rows)
+
+
+def anti_leader(ranges: ArrayLike, rounds: int, signed: bool = False) -> Adaptive:
+    """Pay every action its range, except the likeliest, which gets the least that it can."""
+    c = check_ranges(ranges)
+
+    def respond(t: int, p: Floats) -> Floats:
+        return np.where(np.arange(c.size) == p.argmax(), -c * signed, c)
+
+    return Adaptive(c, signed, count(rounds, "rounds"), respond)
+
+
+def oscillator(high: float, rounds: int) -> Adaptive:
+    """Ranges 1 and `high`: the second wins while it is the less likely, and loses otherwise.
+
+    `MSMW`'s regret against the first action, which earns nothing, grows with `high`. `Prod`'s
+    does not.
+    """
+
+    def respond(t: int, p: Floats) -> list[float]:
+        return [0, high if p[1] < 0.5 else -high]
+
+    return Adaptive(check_ranges([1, high]), True, count(rounds, "rounds"), respond)
+
+
+def ambush(high: float) -> Adaptive:
+    """Theorem 20: the large action wins until the learner warms to it, and then loses.
+
+    It lasts log2(high) / 2 - 1 rounds, and no learner does well against both actions.
+    """
+    ranges, sprung = check_ranges([1, high]), False
+    if high < 16:
+        raise ValueError(f"the ambush needs a range of at least 16, got {high:g}")
+
+    def respond(t: int, p: Floats) -> list[float]:
+        nonlocal sprung
+        sprung = (sprung and t > 0) or p[1] > 2 ** (t + 1) / math.sqrt(high)
+        return [0, -high if sprung else high]
+
+    return Adaptive(ranges, True, int(math.log2(high) / 2) - 1, respond)
+
+
+def biased_coin(high: float, rounds: int, rng: Generator, favourable: bool) -> Oblivious:
+    """Theorem 23: the large action wins or loses its range, with a bias too small for a bandit."""
+    ranges, rounds = check_ranges([1, high]), count(rounds, "rounds")
+    bias = math.sqrt(high / 256 / rounds)
+    if bias >= 0.1:
+        raise ValueError(f"a range of {high:g} needs more than {high / 2.56:,.0f} rounds")
+    chance = 0.5 + (2 * bias if favourable else -2 * bias)
+
+    def rows(span: slice) -> Floats:
+        return np.where(rng.random((span.stop - span.start, 1)) < chance, 1.0, -1.0) * [0, high]
+
+    return Oblivious(ranges, True, rounds, rows)
