@@ -95,7 +95,7 @@ def paper_recipe(domain: str, bidder_type: str, *, values: bool) -> Recipe:
     3
     """
     row = (_VALUE_PHASE if values else _DEMAND_PHASE)[domain, bidder_type]
-    fixed = {"warm_epochs": 0, "demand_batch": 1, "refresh": 1}
+    fixed = {"warm_epochs": 0, "demand_batch": 1, "refresh": 1, "balanced": False}
     return Recipe(**fixed | dict(zip(_COLUMNS, row, strict=False)))  # type: ignore[arg-type]
 
 
@@ -129,7 +129,7 @@ def paper(mechanism: str, instance: sats.SatsInstance) -> CCA:
     >>> from auctions import simulate
     >>> instance = sats.load("gsvm", seed=101)
     >>> round(simulate(paper("cca", instance), instance, seed=0).efficiency, 4)
-    0.9273
+    0.9322
     """
     rule, rounds = calibrated_clock(mechanism, instance, reference_order=True)
     if mechanism == "cca":

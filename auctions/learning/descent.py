@@ -52,6 +52,7 @@ class Adam(NamedTuple):
     gradient: Blocks
     first: Blocks
     second: Blocks
+    paces: Blocks  # each parameter's multiple of the learning rate
     decays: Values  # 0.9 and 0.999 to the power of the steps taken
 
 
@@ -65,8 +66,9 @@ class _Scratch(NamedTuple):
 
 def new_adam(parameters: Blocks) -> Adam:
     """Return the optimiser's state before its first step."""
-    gradient, first, second = (zero_blocks(len(parameters)) for _ in range(3))
-    return Adam(gradient, first, second, np.ones(2))
+    gradient, first, second, paces = (zero_blocks(len(parameters)) for _ in range(4))
+    paces[:] = 1
+    return Adam(gradient, first, second, paces, np.ones(2))
 
 
 @hot
@@ -90,9 +92,10 @@ def _step(wiring: Wiring, parameters: Blocks, adam: Adam, schedule: Schedule, ra
         # The two floors stand for Adam's epsilon, and keep slow subnormals out of the moments.
         first = 0.9 * load(adam.first, row) + (0.1 * slope + 1e-24)
         second = 0.999 * load(adam.second, row) + (0.001 * slope * slope + 1e-19)
+        step = size * load(adam.paces, row) * first / sqrt(second)
         store(adam.first, row, first)
         store(adam.second, row, second)
-        store(parameters, row, maximum(weights - size * first / sqrt(second), 0.0))
+        store(parameters, row, maximum(weights - step, 0.0))
         store(adam.gradient, row, lanes(0.0))
 
 

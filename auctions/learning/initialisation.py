@@ -48,30 +48,31 @@ def initial_network(
     --------
     >>> from auctions.networks.wiring import lay_out
     >>> network = initial_network(lay_out([1] * 18, 20), 2, 20, 1.0, np.random.default_rng(0))
-    >>> [np.count_nonzero(layer.cutoffs) for layer in network.layers]
+    >>> [int((layer.cutoffs > 0).sum()) for layer in network.layers]
     [20, 20]
     """
 
-    def draw(inputs: int, columns: int) -> NDArray[np.float64]:
-        large, share, small = mixture(inputs, mean, variance)
-        heights, choices = rng.random((2, inputs, columns))
+    def draw(inputs: NDArray[np.int64] | int, rows: int, columns: int) -> NDArray[np.float64]:
+        """Draw weights into neurons with so many `inputs`, which may differ by row."""
+        sizes, which = np.unique(inputs, return_inverse=True)
+        mixtures = np.array([mixture(size, mean, variance) for size in sizes.tolist()])
+        large, share, small = mixtures[which.ravel()].T[:, :, None]
+        heights, choices = rng.random((2, rows, columns))
         return heights * np.where(choices < share, large, small)
 
     network, wiring = Network.zero(layout, depth, scale), layout.wiring
     shared = np.arange(wiring.width * LANES) < neurons
     live = np.concatenate([shared, np.ones(len(layout.groups) * LANES, dtype=bool)])
 
-    weights, segments = network.views(0)[1], np.diff(wiring.input_start)
-    seen = [range(segments.size)] * wiring.width + list(layout.groups)
-    for block, (items, used) in enumerate(zip(seen, live.reshape(-1, LANES), strict=True)):
-        rows = slice(wiring.block_start[block], wiring.block_start[block + 1])
-        weights[rows] = np.repeat(draw(len(items), LANES) * used, segments[list(items)], axis=0)
+    # An item's segments start alike, so the network starts as the published one does.
+    by_link = draw(np.bincount(wiring.link_block)[wiring.link_block], wiring.link_row.size, LANES)
+    network.views(0)[1][:] = (by_link * live.reshape(-1, LANES)[wiring.link_block])[layout.row_link]
 
     for layer in range(depth):
         vectors, weights = network.views(layer)
         if layer:
-            weights[live, :neurons] = draw(live.sum(), neurons)
+            weights[live, :neurons] = draw(live.sum(), live.sum(), neurons)
             live = shared
         vectors[:2] = rng.random((2, live.size)) * [[_BIAS], [1.0]] * live
-    network.output[live] = draw(live.sum(), 1)[:, 0]
+    network.output[live] = draw(live.sum(), live.sum(), 1)[:, 0]
     return network

@@ -1,11 +1,12 @@
 """Learners: from the bidders' reports to one network each."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, Protocol
 
 import numpy as np
 
+from _bidlab.threads import thread_map
+from auctions.learning.balance import balance, item_worth
 from auctions.learning.descent import Examples, Schedule, descend, new_adam
 from auctions.learning.initialisation import initial_network
 from auctions.networks.draws import new_seed
@@ -53,6 +54,9 @@ class Recipe:
         Passes over the reports, the first learning rate, and the weight decay.
     warm_epochs
         Passes when going on from the last network. With 0, every training starts afresh.
+    renewal
+        The share of a newly drawn network that is then blended in. It shakes what the reports do
+        not pin down, without which the value queries circle one allocation.
     demand_batch, value_batch
         Reports of each kind in one step.
     refresh
@@ -61,6 +65,8 @@ class Recipe:
         The error on value reports.
     clip
         Whether the gradient's norm is limited to 1.
+    balanced
+        Whether weights and learning rates are sized by the network's width and the items' prices.
 
     Examples
     --------
@@ -69,17 +75,19 @@ class Recipe:
     """
 
     depth: int = 1
-    neurons: int = 32
+    neurons: int = 16
     skip: bool = True
     epochs: int = 150
     rate: float = 3e-3
     l2: float = 0.0
     warm_epochs: int = 30
+    renewal: float = 0.05
     demand_batch: int = 4
     value_batch: int = 4
-    refresh: int = 3
-    loss: Literal["absolute", "squared"] = "absolute"
+    refresh: int = 5
+    loss: Literal["absolute", "squared"] = "squared"
     clip: bool = False
+    balanced: bool = True
 
     def __post_init__(self) -> None:
         check_counts(self, "depth", least=1, most=32)
@@ -88,6 +96,8 @@ class Recipe:
         check_counts(self, "warm_epochs")
         check_positive(self, "rate")
         check_positive(self, "l2", or_zero=True)
+        if not 0 <= self.renewal <= 1:
+            raise ValueError(f"renewal must lie between 0 and 1, got {self.renewal}")
         if self.loss not in ("absolute", "squared"):
             raise ValueError(f"loss must be 'absolute' or 'squared', got {self.loss!r}")
 
@@ -166,10 +176,7 @@ class MixedTraining:
             last = previous[bidder] if previous and recipes[bidder].warm_epochs else None
             return self._fit(reports, bidder, recipes[bidder], layout, last, rngs[bidder])
 
-        if threads == 1:
-            return [fit_one(bidder) for bidder in range(count)]
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(fit_one, range(count)))
+        return thread_map(threads, fit_one, range(count))
 
     def _fit(
         self,
@@ -181,12 +188,15 @@ class MixedTraining:
         rng: np.random.Generator,
     ) -> Network:
         scale = self._scale(reports, bidder)
-        if last is None:
-            network = initial_network(layout, recipe.depth, recipe.neurons, scale, rng)
-        else:
-            network = last.rescaled(scale)
-        schedule = recipe.schedule(warm=last is not None)
+        network = initial_network(layout, recipe.depth, recipe.neurons, scale, rng)
         examples, adam = examples_of(reports, bidder, scale), new_adam(network.parameters)
+        if recipe.balanced:
+            sizes, adam.paces[:] = balance(layout, recipe.depth, item_worth(reports))
+            network.parameters[:] *= sizes
+        if last is not None:
+            network.parameters[:] *= recipe.renewal
+            network.parameters[:] += (1 - recipe.renewal) * last.rescaled(scale).parameters
+        schedule = recipe.schedule(warm=last is not None)
         model = layout.wiring, network.parameters, network.depth
         descend(*model, examples, adam, schedule, 0, schedule.epochs, new_seed(rng))
         return network

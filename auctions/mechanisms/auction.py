@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from numbers import Integral
 from typing import Any, Literal
 
@@ -242,9 +243,8 @@ def _is_empty(answer: Any) -> bool:
 def _read_only(query: Query) -> Query:
     """Guard the record against a caller who computes in place on the query's arrays."""
     if isinstance(query, ValueQuery):
-        arrays = [bundle for bundles in query.bundles.values() for bundle in bundles]
+        for bundle in chain.from_iterable(query.bundles.values()):
+            bundle.setflags(write=False)
     else:
-        arrays = [query.prices]
-    for array in arrays:
-        array.setflags(write=False)
+        query.prices.setflags(write=False)
     return query

@@ -9,7 +9,7 @@ from auctions.mechanisms.phase import Turn
 from auctions.networks.panel import Panel
 from auctions.optimisation.search import Optimiser, Prediction
 from auctions.prices.rule import Clock, PriceRule
-from auctions.vocabulary.market import Prices
+from auctions.vocabulary.market import Allocation, Prices
 from auctions.vocabulary.queries import DemandQuery
 
 
@@ -47,7 +47,7 @@ class _Predictor:
     def __init__(self, phase: DemandRounds, turn: Turn) -> None:
         self._phase, self._turn = phase, turn
         self._panel: Panel | None = None
-        self._last = np.zeros_like(turn.market.ceilings)
+        self._last: Allocation | None = None
 
     def __call__(self, prices: Prices) -> Prediction:
         market = self._turn.market

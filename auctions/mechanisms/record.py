@@ -76,7 +76,7 @@ class Record:
             "open": self.open_round and _write_event(self.open_round),
             "outcome": outcome and {key: each.tolist() for key, each in vars(outcome).items()},
             "progress": {"phase": progress.phase, "step": progress.step, "state": progress.state},
-            "networks": progress.networks and [each.to_dict() for each in progress.networks],
+            "networks": [each.to_dict() for each in progress.networks or ()],
         }
         storage.save(path, FORMAT, VERSION, content)
 
@@ -92,7 +92,7 @@ class Record:
                 events.append(_read_event(blank, entry))
             place = "its state"
             open_round = data["open"] and _read_round(blank, data["open"])
-            networks = data["networks"] and [Network.from_dict(each) for each in data["networks"]]
+            networks = [Network.from_dict(each) for each in data["networks"]] or None
             progress = Progress(**data["progress"], networks=networks)
             stated = data["outcome"]
             outcome = stated and Outcome(**{key: np.array(each) for key, each in stated.items()})

@@ -14,7 +14,7 @@ class BridgeBid:
     """Ask each bidder for the value of what she would win now.
 
     With truthful bidders, no later value query can then push efficiency below its present level.
-    A bidder who would win nothing is asked for her last demand, or with `idle` for the empty bundle.
+    One who would win nothing is asked for her last demand, or with `idle` for the empty bundle.
     """
 
     idle: bool = False

@@ -1,13 +1,14 @@
 """Value queries that the networks choose (Brero, Lubin and Seuken 2021)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from _bidlab.threads import thread_map
 from auctions.learning.training import Learner
 from auctions.mechanisms.economies import Economies
 from auctions.mechanisms.phase import Turn
-from auctions.networks.panel import Panel
 from auctions.optimisation.search import Optimiser
 from auctions.vocabulary.market import Allocation, Bundle, Bundles
 from auctions.vocabulary.queries import ValueQuery
@@ -34,38 +35,35 @@ class ValueRounds:
         block = range(turn.step * self.block, min((turn.step + 1) * self.block, self.queries))
         if not block:
             return None
-        chooser = _Chooser(turn, turn.train(self.learner), self.optimiser, self.idle)
-        for economies in self.economies.plan(turn, block, self.queries):
-            for bidder in turn.reports.active:
-                chooser.choose(bidder, int(economies[bidder]))
-        return turn.value_query(chooser.chosen) if any(chooser.chosen.values()) else None
+        panel, active = turn.train(self.learner), turn.reports.active
+        plan = self.economies.plan(turn, block, self.queries)
 
+        def solve(
+            left_out: int,
+            rng: np.random.Generator,
+            forbidden: Mapping[int, Bundles] | None = None,
+            start: Allocation | None = None,
+        ) -> Allocation | None:
+            economy = [bidder for bidder in active if bidder != left_out]
+            found = self.optimiser.allocate(panel, economy, forbidden or {}, rng, start)
+            return None if found is None else found.bundles
 
-class _Chooser:
-    """Chooses the bundles of one block."""
+        economies = np.unique(plan[:, active]).tolist()
+        solved = thread_map(turn.threads, solve, economies, turn.rng.spawn(len(economies)))
+        optima = dict(zip(economies, solved, strict=True))
 
-    def __init__(self, turn: Turn, panel: Panel, optimiser: Optimiser, idle: bool) -> None:
-        self.turn, self.panel, self.optimiser, self.idle = turn, panel, optimiser, idle
-        self.chosen: dict[int, list[Bundle]] = {bidder: [] for bidder in turn.reports.active}
-        self.optima: dict[int, Allocation | None] = {}
+        def choose(bidder: int, rng: np.random.Generator) -> list[Bundle]:
+            chosen: list[Bundle] = []
+            valued, empty = turn.reports.value_reports(bidder)[0], 0 * turn.market.capacities
+            for left_out in plan[:, bidder].tolist():
+                known = np.vstack([valued, *chosen, *([] if self.idle else [empty])])
+                optimum = optima[left_out]
+                repeats = optimum is None or (known == optimum[bidder]).all(axis=1).any()
+                if repeats and bidder != left_out:
+                    optimum = solve(left_out, rng, {bidder: known}, optimum)
+                if optimum is not None:
+                    chosen.append(optimum[bidder])
+            return chosen
 
-    def choose(self, bidder: int, left_out: int) -> None:
-        empty = np.zeros_like(self.turn.market.capacities)
-        if bidder == left_out:
-            self.chosen[bidder].append(empty)
-            return
-        if left_out not in self.optima:
-            self.optima[left_out] = self._solve(left_out, {})
-        optimum = self.optima[left_out]
-        valued = self.turn.reports.value_reports(bidder)[0]
-        known = np.vstack([valued, *self.chosen[bidder], *([] if self.idle else [empty])])
-        if optimum is None or (known == optimum[bidder]).all(axis=1).any():
-            optimum = self._solve(left_out, {bidder: known})
-        if optimum is not None:
-            self.chosen[bidder].append(optimum[bidder])
-
-    def _solve(self, left_out: int, forbidden: dict[int, Bundles]) -> Allocation | None:
-        economy = [bidder for bidder in self.chosen if bidder != left_out]
-        start = self.optima.get(left_out)
-        found = self.optimiser.allocate(self.panel, economy, forbidden, self.turn.rng, start)
-        return None if found is None else found.bundles
+        bundles = thread_map(turn.threads, choose, active, turn.rng.spawn(len(active)))
+        return turn.value_query(dict(zip(active, bundles, strict=True))) if any(bundles) else None

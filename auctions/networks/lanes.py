@@ -104,7 +104,7 @@ def lanes(_: Any, number: Any) -> Any:
 @intrinsic
 def if_less(_: Any, a: Any, b: Any, then: Any) -> Any:
     """Return `then` in the lanes where a < b, and 0 in the others."""
-    return _operation(lambda builder, *x: _select(builder, *x, _VECTOR(None)), a, b, then)
+    return _operation(lambda builder, x, y, z: _select(builder, x, y, z, _VECTOR(None)), a, b, then)
 
 
 @intrinsic

@@ -40,7 +40,7 @@ class Cursor(NamedTuple):
 @subroutine()
 def new_cursor(wiring: Wiring, parameters: Blocks, depth: int) -> Cursor:
     """Allocate a cursor, to be readied by `tabulate` and `place`."""
-    table = zero_blocks(np.int64(wiring.link_table[-1]))
+    table = zero_blocks(wiring.link_table[-1] + 0)  # the sum is an int64, as elsewhere
     skips = np.zeros(wiring.count_start[-1], np.float32)
     bundle = np.zeros(wiring.capacities.size, np.int64)
     return Cursor(parameters, depth, table, skips, bundle, new_sums(wiring, depth))

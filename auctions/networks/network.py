@@ -34,7 +34,7 @@ class Layer(NamedTuple):
 class Network:
     """A learnt value function: zero at the empty bundle, and never falling as units are added.
 
-    The value of a bundle x is ``scale * (output @ h + skip @ x)``, where h is the last of the layers
+    The value of a bundle x is ``scale * (output @ h + skip @ x)``, where h is the last layer,
     applied to ``x / capacities``. Where the layout cuts counts into segments, `inputs` gives what
     stands for x there. `layers`, `output` and `skip` are padded with neurons that are always zero.
 

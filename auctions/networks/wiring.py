@@ -66,6 +66,8 @@ class Layout:
         self.wiring = _wire(np.array(capacities), width, groups, segments)
         self.input_item = np.repeat(np.arange(len(capacities)), np.diff(self.wiring.input_start))
         self.row_block = np.repeat(np.arange(self.wiring.blocks), np.diff(self.wiring.block_start))
+        links, rows = np.argsort(self.wiring.link_row), np.arange(self.wiring.skip_row)
+        self.row_link = links[np.searchsorted(self.wiring.link_row[links], rows, "right") - 1]
 
 
 @lru_cache(maxsize=64)
@@ -90,7 +92,8 @@ def _wire(capacities: NDArray[np.int64], width: int, groups: Groups, segments: i
     everything = tuple(range(capacities.size))
     seen = [everything] * width + list(groups)
 
-    links, row_input, block_start = [], [], [0]
+    links, block_start = [], [0]
+    row_input: list[int] = []
     for block, items in enumerate(seen):
         for item in items:
             links.append((item, block, len(row_input)))

@@ -10,7 +10,7 @@ from _bidlab.jit import kernel
 from auctions.networks.draws import branch, new_seed
 from auctions.networks.panel import Panel, Stack, cursor_of, new_places
 from auctions.networks.wiring import Wiring
-from auctions.optimisation.annealing import Problem, anneal
+from auctions.optimisation.annealing import EVERYTHING, GROUPS, POLISH, Problem, anneal
 from auctions.optimisation.ascent import MAX_PRICE, new_shopper, search_demand
 from auctions.vocabulary.market import Allocation, Bundles, Prices, Values
 from auctions.vocabulary.parts import check_counts, part
@@ -37,7 +37,7 @@ class Optimiser(Protocol):
     Examples
     --------
     >>> from auctions import MLHCA, Increment
-    >>> MLHCA(Increment(1.0), optimiser=Search(runs=16)).optimiser.runs
+    >>> MLHCA(Increment(1.0), optimiser=Search(restarts=16)).optimiser.restarts
     16
     """
 
@@ -71,11 +71,12 @@ class Search:
     Parameters
     ----------
     restarts
-        Random starts of each search for demand.
-    runs
-        Annealing runs for each allocation.
-    sweeps
-        Steps of a run, per unit on sale and bidder.
+        Random starts of a search for demand that has no `start` to go on from.
+    effort
+        Annealing starts afresh this many times divided by the units on sale, and at least twice;
+        a fifth as often if it has a `start`.
+    steps
+        Steps of an annealing run for each unit, and proportionally more beyond ten bidders.
 
     Examples
     --------
@@ -89,12 +90,12 @@ class Search:
     array([0., 5.])
     """
 
-    restarts: int = 6
-    runs: int = 4
-    sweeps: int = 25
+    restarts: int = 12
+    effort: int = 600
+    steps: int = 50
 
     def __post_init__(self) -> None:
-        check_counts(self, "restarts", "runs", "sweeps", least=1)
+        check_counts(self, "restarts", "effort", "steps", least=1)
 
     def demand(
         self,
@@ -104,7 +105,8 @@ class Search:
         start: Allocation | None = None,
     ) -> Prediction:
         bundles = np.zeros_like(panel.stack.ceilings) if start is None else start.copy()
-        values = _demands(panel.wiring, panel.stack, prices, bundles, self.restarts, new_seed(rng))
+        restarts = self.restarts if start is None else 1
+        values = _demands(panel.wiring, panel.stack, prices, bundles, restarts, new_seed(rng))
         return Prediction(bundles, values)
 
     def allocate(
@@ -117,18 +119,29 @@ class Search:
     ) -> Prediction | None:
         market = panel.market
         none = np.zeros((0, market.n_items), dtype=np.int64)
+        held = np.zeros_like(panel.stack.ceilings)
+        if start is not None:
+            held[list(bidders)] = start[list(bidders)]
+        # A bidder with forbidden bundles has to move, so she is offered units more often.
+        watched = [bidder for bidder in forbidden if bidder in bidders]
+        fresh = max(2, self.effort // market.capacities.sum())
+        if start is None:
+            runs = [EVERYTHING] * fresh + [GROUPS] * 6 + [POLISH, GROUPS]
+            steps = self.steps * max(10, len(bidders)) // 10
+        else:
+            runs, steps = [POLISH] + [EVERYTHING] * (fresh // 5) + [GROUPS], self.steps
         problem = Problem(
-            bidders=np.array(bidders, dtype=np.int64),
+            takers=np.array([*bidders, *watched * (len(bidders) // 4)], dtype=np.int64),
+            items=np.repeat(np.arange(market.n_items), market.capacities),
+            first_units=np.concatenate([[0], market.capacities.cumsum()]),
             reserves=market.reserves,
-            forbidden_to=np.repeat(np.array([*forbidden], int), [*map(len, forbidden.values())]),
-            forbidden=np.concatenate([none, *forbidden.values()]),
+            forbidden_to=np.repeat(np.array(watched, int), [len(forbidden[i]) for i in watched]),
+            forbidden=np.concatenate([none, *(forbidden[bidder] for bidder in watched)]),
+            start=held,
+            runs=np.array(runs),
+            steps=int(steps),
         )
-        items = np.repeat(np.arange(market.n_items), market.capacities)
-        steps = max(self.sweeps * items.size * len(bidders), 1000)
-        start = none if start is None else start
-        allocation, found = anneal(
-            panel.wiring, panel.stack, problem, items, start, steps, self.runs, new_seed(rng)
-        )
+        allocation, found = anneal(panel.wiring, panel.stack, problem, new_seed(rng))
         return Prediction(allocation, panel.values(allocation)) if found else None
 
 
@@ -138,13 +151,16 @@ def _demands(
 ) -> Values:
     bundles, sums = new_places(wiring, stack)
     values, scaled = np.zeros(len(best)), np.zeros(prices.size)
-    empty = np.zeros(prices.size, np.int64)
+    full = np.zeros(prices.size, np.int64)
     for bidder, scale in enumerate(stack.scales):
+        spare = stack.max_units[bidder]
         for item in range(prices.size):
             scaled[item] = min(prices[item] / scale, MAX_PRICE)
+            full[item] = min(stack.ceilings[bidder, item], spare)
+            spare -= full[item]
         cursor = cursor_of(stack, bidder, bundles, sums)
         shopper = new_shopper(stack.ceilings[bidder], stack.max_units[bidder])
         values[bidder] = scale * search_demand(
-            wiring, cursor, shopper, scaled, best[bidder], empty, restarts, branch(seed + bidder)
+            wiring, cursor, shopper, scaled, best[bidder], full, restarts, branch(seed + bidder)
         )
     return values

@@ -25,7 +25,7 @@ def part(cls: type[Part]) -> type[Part]:
 
 def describe(value: Any) -> Any:
     """Return settings as plain data. Of a user's own part, only the name is kept."""
-    if _PARTS.get(type(value).__name__) is type(value):
+    if type(value) in _PARTS.values():
         settings = {field.name: describe(getattr(value, field.name)) for field in fields(value)}
         return {"part": type(value).__name__, **settings}
     if isinstance(value, np.ndarray | np.generic):

@@ -39,7 +39,7 @@ class ValueQuery:
 
 @dataclass(frozen=True, eq=False)
 class BestBundlesQuery:
-    """Which `k` bundles would profit you most at these prices, and what are they worth?
+    """Name the `k` bundles that would profit you most at these prices, and their values.
 
     The answer is ``{bidder: [(bundle, value), ...]}``, with at most `k` pairs.
 

@@ -38,7 +38,7 @@ def run(
     --------
     >>> record = run(Settings(domain="gsvm", mechanism="cca", preset="paper"), seed=101)
     >>> round(record["efficiency"], 4)
-    0.9273
+    0.9322
     """
     instance = load_instance(settings, seed)
     mechanism = settings.build(instance)

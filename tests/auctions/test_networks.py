@@ -22,7 +22,9 @@ SHAPES = [  # depth, neurons, groups, segments
 
 def random_network(shape, rng, scale=1.0):
     depth, neurons, groups, segments = shape
-    network = initial_network(lay_out(CAPACITIES, neurons, groups, segments), depth, neurons, 1, rng)
+    network = initial_network(
+        lay_out(CAPACITIES, neurons, groups, segments), depth, neurons, 1, rng
+    )
     network.parameters[:] *= rng.uniform(0.5, 1.5, network.parameters.shape)
     network.skip[:] = rng.uniform(0.01, 0.05, network.skip.size)
     return network.rescaled(scale)
@@ -37,7 +39,11 @@ class Definition:
 
     def __init__(self, network):
         self.network = network
-        arrays = [*(each for layer in network.layers for each in layer), network.output, network.skip]
+        arrays = [
+            *(each for layer in network.layers for each in layer),
+            network.output,
+            network.skip,
+        ]
         self.tensors = [torch.tensor(np.array(a, float), requires_grad=True) for a in arrays]
 
     def __call__(self, bundles):
@@ -59,7 +65,8 @@ def mixed_examples(rng):
         reports.add_demands(rng.uniform(0, 0.05, CAPACITIES.size), bundle[None])
     for bundle in random_bundles(rng, 5):
         reports.add_value(0, bundle, rng.uniform(0, 1.5))
-    return examples_of(reports, 0, 1.0)._replace(rivals=random_bundles(rng, 6))
+    rivals = np.vstack([random_bundles(rng, 3), np.tile(CAPACITIES, (3, 1))])
+    return examples_of(reports, 0, 1.0)._replace(rivals=rivals)
 
 
 def losses(model, examples, loss):
@@ -151,12 +158,18 @@ def test_a_panel_takes_networks_of_different_shapes():
     shapes = [(1, 8, (), 1), (3, 40, (), 1), (2, 16, ((0, 1),), 1)]
     networks, bundles = [random_network(each, rng) for each in shapes], random_bundles(rng, 3)
     expected = [network.values([x])[0] for network, x in zip(networks, bundles, strict=True)]
-    np.testing.assert_allclose(Panel(Market(CAPACITIES, 3), networks).values(bundles), expected, 1e-5)
+    np.testing.assert_allclose(
+        Panel(Market(CAPACITIES, 3), networks).values(bundles), expected, 1e-5
+    )
 
 
 @pytest.mark.parametrize(
     ("inputs", "published"),
-    [(3, (0.683333, 1, 0)), (18, (0.222680, 0.498345, 0.005816)), (42, (0.170695, 0.281934, 0.000953))],
+    [
+        (3, (0.683333, 1, 0)),
+        (18, (0.222680, 0.498345, 0.005816)),
+        (42, (0.170695, 0.281934, 0.000953)),
+    ],
 )
 def test_initial_weights_have_the_published_mixture(inputs, published):
     assert mixture(inputs) == pytest.approx(published, abs=1e-6)

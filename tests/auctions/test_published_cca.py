@@ -26,7 +26,10 @@ def test_the_paper_preset_matches_every_exact_published_row(shared, domain):
         auction = simulate(presets.paper("cca", instance), instance, seed).auction
         for row in published:
             bids = Reports(instance.market, auction.events[: int(row["round"])]).bids()
-            true = [instance.bidders[i].value(x) for i, x in zip(bids.bidders, bids.bundles, strict=True)]
+            true = [
+                instance.bidders[i].value(x)
+                for i, x in zip(bids.bidders, bids.bundles, strict=True)
+            ]
             raised = replace(bids, values=bids.values * 0 + true)
             for column, each in (("clock", bids), ("raised", raised)):
                 if row[f"{column}_exact"] == "1":
