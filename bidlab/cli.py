@@ -2,28 +2,59 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from cyclopts import App, CycloptsError, Parameter
 
 from bidlab.commands.auction import auction
 from bidlab.commands.solve import solve
+from bidlab.commands.sweep import sweep
+from bidlab.sweeps.worker import announcing_compilation
 
 app = App(
     name="bidlab",
     help="Multi-scale online pricing and ML-powered combinatorial auctions.",
     default_parameter=Parameter(negative=()),
-    result_action="return_value",
 )
 app.command(auction)
 app.command(solve)
+app.command(sweep)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status. Bad input gets one line on standard error."""
+    """Run one command and return its exit status: 1 if work failed, 2 if the input was bad.
+
+    Either gets one line on standard error.
+    """
     try:
-        return app(arguments, exit_on_error=False, print_error=False) or 0
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        computes = command.__module__.startswith("bidlab.")  # help need not wait for numba
+        with announcing_compilation() if computes else nullcontext():
+            return command(*bound.args, **bound.kwargs) or 0
     except (CycloptsError, ValueError, OSError, ModuleNotFoundError) as error:
-        print("bidlab:", " ".join(str(error).split()), file=sys.stderr)
-        return 2
+        return _fail(_explain(error), status=2)
+    except RuntimeError as error:
+        from auctions.optimisation.highs import SolverError
+
+        if not isinstance(error, SolverError):
+            raise
+        return _fail(f"the solver failed: {error}", status=1)
     except KeyboardInterrupt:
         return 130
+
+
+def _explain(error: Exception) -> str:
+    """Return an error's message, or name the flag whose value pydantic refused."""
+    from pydantic import ValidationError
+
+    from bidlab.experiments.refusals import first_refusal
+
+    if not isinstance(error, ValidationError):
+        return str(error)
+    setting, problem = first_refusal(error)
+    return f"--{setting.replace('_', '-')}: {problem}" if setting else problem
+
+
+def _fail(message: str, status: int) -> int:
+    print("bidlab:", *message.split(), file=sys.stderr)
+    return status

@@ -1,46 +1,49 @@
 """`bidlab auction`: run a combinatorial auction against simulated bidders."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from bidlab.commands.running import ONCE, Running, Several, plan_flags, run_plan
+
 
 def auction(
-    domain: str,
-    /,
-    *,
-    seeds: str = "1",
-    mechanism: Literal["mlhca", "ml-cca", "cca"] = "mlhca",
-    preset: Literal["paper"] | None = None,
-    price_rule: Literal["increment", "multiscale"] | None = None,
-    ml_price_rule: Literal["nextprice"] | None = None,
-    start_price: float | None = None,
-    increment: float | None = None,
-    clock_rounds: int | None = None,
-    ml_rounds: int | None = None,
-    value_rounds: int | None = None,
+    *domain: str,
+    mechanism: Several[Literal["mlhca", "ml-cca", "cca"]] = None,
+    preset: Several[Literal["paper"]] = None,
+    price_rule: Several[Literal["increment", "multiscale"]] = None,
+    ml_price_rule: Several[Literal["nextprice"]] = None,
+    start_price: Several[float] = None,
+    increment: Several[float] = None,
+    clock_rounds: Several[int] = None,
+    ml_rounds: Several[int] = None,
+    value_rounds: Several[int] = None,
     groups: Annotated[bool, Parameter(negative="--no-groups")] = True,
     bridge_bid: Annotated[bool, Parameter(negative="--no-bridge-bid")] = True,
     marginal_economies: Annotated[bool, Parameter(negative="--no-marginal-economies")] = True,
-    supplementary: Literal["raised", "profit-max"] | None = None,
-    payments: Literal["vcg", "vcg-nearest", "pay-as-bid"] = "vcg",
+    supplementary: Several[Literal["raised", "profit-max"]] = None,
+    payments: Several[Literal["vcg", "vcg-nearest", "pay-as-bid"]] = None,
     legacy: bool = False,
     bidders: dict[str, int] | None = None,
+    capacities: str | None = None,
+    reserves: str | None = None,
+    decimal: Literal[".", ","] | None = None,
     path: bool = False,
     threads: int = 1,
-    json: bool = False,
-) -> None:
+    running: Running = ONCE,
+) -> int:
     """Run a combinatorial auction against simulated bidders.
+
+    Several values, as in `gsvm,lsvm --mechanism cca,mlhca`, run every combination.
 
     Parameters
     ----------
     domain
-        gsvm, lsvm, srvm or mrvm.
-    seeds
-        One auction for each, like 101-150 or 1,2,7.
+        gsvm, lsvm, srvm or mrvm, or a market or bid file.
     mechanism
-        The hybrid auction, or one of its baselines.
+        The hybrid auction (the default), or one of its baselines.
     preset
         The authors' schedules, networks and prior knowledge.
     price_rule
@@ -66,45 +69,30 @@ def auction(
     supplementary
         A last round of bids.
     payments
-        The payment rule.
+        The payment rule; vcg by default.
     legacy
         The legacy variant of GSVM or LSVM.
     bidders
         Other numbers of SATS bidders, like --bidders.national 5.
+    capacities
+        A bid file's units on sale: one number for all items, or a list like low=6,high=14.
+    reserves
+        A bid file's least price of a unit, written in the same way.
+    decimal
+        The decimal mark of a CSV file that leaves it open.
     path
         Also record prices, excess demand and efficiency after each query.
     threads
         Threads for training. They never change the result.
-    json
-        Print one JSON object per auction.
     """
-    flags = {k: v for k, v in locals().items() if k not in ("seeds", "threads", "json")}
-    from json import dumps
-
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from bidlab.experiments.auction import Settings, run
-    from bidlab.experiments.seeds import parse_seeds
-
-    settings, records = Settings(**flags), []
-    errors = Console(stderr=True)
-    bars = Progress(
-        console=errors, transient=True, redirect_stdout=False, disable=not errors.is_terminal
-    )
-    with bars:
-        queries = bars.add_task("queries", total=100)
-
-        def watch(running: Any) -> None:
-            asked = len(running.reports.prices) + running.reports.value_queries.max()
-            bars.update(queries, completed=asked)
-
-        for seed in bars.track(parse_seeds(seeds), description="auctions"):
-            records.append(run(settings, seed, threads, watch))
-            if json:
-                print(dumps(records[-1]), flush=True)
-    if not json:
-        _show(records)
+    flags = {key: value for key, value in locals().items() if key not in ("threads", "running")}
+    if not domain:
+        raise ValueError("name a domain (gsvm, lsvm, srvm or mrvm), or a market or bid file")
+    if threads < 1:
+        raise ValueError(f"--threads must be at least 1, got {threads}")
+    listed = ([each] if Path(each).exists() else each.split(",") for each in domain)
+    flags["domain"] = [name for names in listed for name in names]
+    return run_plan(plan_flags("auction", flags, running), running, _show, threads=threads)
 
 
 def _show(records: Sequence[dict[str, Any]]) -> None:

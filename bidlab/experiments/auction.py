@@ -2,12 +2,21 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import ConfigDict
+from numba.core.event import install_timer
+from pydantic import ConfigDict, field_validator
 
-from auctions import Auction, Instance, sats, simulate
+from auctions import Auction, Instance, Mechanism, sats, simulate
 from bidlab.experiments.designs import Design
+from bidlab.files import read_instance
+from bidlab.files.offers import parse_per_item
+from bidlab.sweeps.own_parts import part_name
+
+# From Python, these take an object as well as a name.
+_PARTS = "mechanism", "price_rule", "ml_price_rule", "supplementary", "payments"
 
 
 class Settings(Design):
@@ -15,15 +24,73 @@ class Settings(Design):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    domain: str
+    domain: str | Path  # a SATS domain, or a market or bid file
     legacy: bool = False
     bidders: dict[str, int] | None = None
+    capacities: float | dict[str, float] | None = None
+    reserves: float | dict[str, float] | None = None
+    decimal: Literal[".", ","] | None = None
     path: bool = False
+
+    @field_validator("domain")
+    @classmethod
+    def _name_or_file(cls, domain: str | Path) -> str | Path:
+        is_name = isinstance(domain, str) and domain.lower() in sats.DOMAINS
+        return str(domain).lower() if is_name else Path(domain)
+
+    @field_validator("capacities", "reserves", mode="before")
+    @classmethod
+    def _per_item(cls, amounts: Any) -> Any:
+        return parse_per_item(amounts, "it") if isinstance(amounts, str) else amounts
+
+    @field_validator(*_PARTS, mode="wrap")
+    @classmethod
+    def _name_or_object(cls, value: Any, as_name: Callable[[Any], Any]) -> Any:
+        return value if _is_object(value) else as_name(value)
+
+    def own_parts(self) -> dict[str, Any]:
+        """Return the settings that are objects, not names."""
+        return {key: getattr(self, key) for key in _PARTS if _is_object(getattr(self, key))}
 
 
 def load_instance(settings: Settings, seed: int) -> Instance:
     """Return the market and bidders of one run."""
-    return sats.load(settings.domain, seed, legacy=settings.legacy, bidders=settings.bidders)
+    domain = settings.domain
+    reading = {key: getattr(settings, key) for key in ("capacities", "reserves", "decimal")}
+    if isinstance(domain, str):
+        if given := [key for key, value in reading.items() if value is not None]:
+            raise ValueError(f"--{given[0]} is for bid files, not for {domain}")
+        return sats.load(domain, seed, legacy=settings.legacy, bidders=settings.bidders)
+    if not domain.exists():
+        names = ", ".join(sats.DOMAINS)
+        raise ValueError(f"{str(domain)!r:.200} is neither a file nor one of the domains {names}")
+    if settings.legacy or settings.bidders:
+        raise ValueError(f"--legacy and --bidders are for the SATS domains, not for {domain}")
+    return read_instance(domain, **reading)
+
+
+def build_mechanism(settings: Settings, instance: Instance) -> tuple[Mechanism, dict[str, Any]]:
+    """Return the mechanism with the user's own parts in it, and the names of it and its rules."""
+    own = settings.own_parts()
+    named = settings.model_copy(update={key: Design.model_fields[key].default for key in own})
+    names = {key: part_name(part) for key, part in own.items()}
+    if "mechanism" in own:
+        mechanism = _whole_mechanism(own.pop("mechanism"), named, instance)
+        rules = {key: getattr(mechanism, key, None) for key in ("price_rule", "ml_price_rule")}
+        names = {key: rule and part_name(rule) for key, rule in rules.items()} | names
+    else:
+        mechanism = named.build(instance)
+        names = named.rule_names(instance) | {"mechanism": named.mechanism} | names
+    if lacking := own.keys() - {field.name for field in fields(mechanism)}:
+        raise ValueError(f"{names['mechanism']} has no use for your {min(lacking)}")
+    shown = {key: names[key] for key in ("mechanism", "price_rule", "ml_price_rule")}
+    return replace(mechanism, **own) if own else mechanism, shown
+
+
+def check(settings: Settings, seed: int) -> None:
+    """Refuse what would fail on every seed, without running an auction."""
+    instance = load_instance(settings, seed)
+    build_mechanism(settings, instance)[0].start(instance.market, seed)
 
 
 def run(
@@ -41,16 +108,17 @@ def run(
     0.9322
     """
     instance = load_instance(settings, seed)
-    mechanism = settings.build(instance)
-    began = time.perf_counter()
-    result = simulate(mechanism, instance, seed, threads=threads, watch=watch)
-    outcome, seconds = result.auction.outcome, time.perf_counter() - began
+    mechanism, names = build_mechanism(settings, instance)
+    began, compiling = time.perf_counter(), list[float]()
+    with install_timer("numba:compiler_lock", compiling.append):  # it would distort a sweep's mean
+        result = simulate(mechanism, instance, seed, threads=threads, watch=watch)
+        outcome = result.auction.outcome
+    seconds = time.perf_counter() - began - sum(compiling)
     market, scored = instance.market, instance.solve is not None
     record = {
-        "domain": getattr(instance, "domain", settings.domain),
+        "domain": Path(settings.domain).name,
         "seed": seed,
-        "mechanism": settings.mechanism,
-        **settings.rule_names(instance),
+        **names,
         "bidders": list(market.bidders),
         "items": list(market.items),
         "allocation": outcome.allocation.tolist(),
@@ -71,3 +139,18 @@ def run(
         record["excess_demand"] = result.excess_demand.tolist()
         record["efficiency_path"] = result.efficiency_path().tolist() if scored else None
     return record
+
+
+def _is_object(value: Any) -> bool:
+    return not isinstance(value, str | int | float | list | dict | None)
+
+
+def _whole_mechanism(own: Any, others: Design, instance: Instance) -> Mechanism:
+    """Return a user's mechanism, given as it is or as a function of the instance."""
+    for key, field in Design.model_fields.items():
+        if getattr(others, key) != field.default:
+            raise ValueError(f"set {key} in your own mechanism, not beside it")
+    mechanism = own(instance) if callable(own) and not isinstance(own, type) else own
+    if not isinstance(mechanism, Mechanism):
+        raise ValueError(f"mechanism must be a name or a Mechanism object, got {mechanism!r:.60}")
+    return mechanism

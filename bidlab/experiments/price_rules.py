@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from auctions import Increment, Instance, NextPrice, presets, sats
 from bridges import MultiScaleClock
@@ -12,20 +12,21 @@ from bridges import MultiScaleClock
 class PriceSettings(BaseModel):
     """A mechanism's two price slots. None leaves a choice to the mechanism or the preset."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     mechanism: Literal["mlhca", "ml-cca", "cca"] = "mlhca"
     preset: Literal["paper"] | None = None
     price_rule: Literal["increment", "multiscale"] | None = None
     ml_price_rule: Literal["nextprice"] | None = None
-    start_price: float | None = None
-    increment: float | None = None
+    start_price: PositiveFloat | None = None
+    increment: PositiveFloat | None = None
 
     def rule_names(self, instance: Instance) -> dict[str, str | None]:
         """Return the names of the rules that fill the two slots."""
         calibrated = isinstance(instance, sats.SatsInstance)
         baseline = calibrated and (self.preset is not None or self.mechanism != "mlhca")
-        default = "increment" if baseline or self.start_price is not None else "multiscale"
+        priced = self._start_prices(instance) is not None
+        default = "increment" if baseline or priced else "multiscale"
         ml_rule = self.ml_price_rule or (None if self.mechanism == "cca" else "nextprice")
         return {"price_rule": self.price_rule or default, "ml_price_rule": ml_rule}
 
@@ -42,6 +43,11 @@ class PriceSettings(BaseModel):
             slots["ml_price_rule"] = NextPrice()
         return slots
 
+    def _start_prices(self, instance: Instance) -> Any:
+        """Return the start prices that the user gave, by flag or in a market file, or None."""
+        in_file = getattr(instance, "start_prices", None)
+        return in_file if self.start_price is None else self.start_price
+
     def _increment(self, instance: Instance) -> dict[str, Any]:
         slots: dict[str, Any] = {}
         if isinstance(instance, sats.SatsInstance):
@@ -49,10 +55,10 @@ class PriceSettings(BaseModel):
             rule, rounds = presets.calibrated_clock(self.mechanism, instance, reference_order=paper)
             if self.mechanism == "ml-cca":
                 slots = {"clock_rounds": rounds, "ml_rounds": 100 - rounds}
-        elif self.start_price is None:
+        elif self._start_prices(instance) is None:
             raise ValueError("--price-rule increment needs start prices; give --start-price")
         else:
-            rule = Increment(self.start_price)
+            rule = Increment(self._start_prices(instance))
         changes: dict[str, Any] = {"start_prices": self.start_price, "rate": self.increment}
         rule = replace(rule, **{name: each for name, each in changes.items() if each is not None})
         return slots | {"price_rule": rule}

@@ -1,0 +1,92 @@
+"""Means with Student's 95% intervals, and paired tests."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+
+class Mean:
+    """A running mean and its interval, in constant memory (Welford 1962).
+
+    Examples
+    --------
+    >>> mean = Mean([1.0, 2.0, 3.0])
+    >>> mean.value, round(mean.margin, 3)
+    (2.0, 2.484)
+    """
+
+    def __init__(self, values: Iterable[float] = ()) -> None:
+        self.count, self.value, self._squares = 0, 0.0, 0.0
+        for value in values:
+            self.add(value)
+
+    def add(self, value: float) -> None:
+        """Take one more value."""
+        self.count, step = self.count + 1, value - self.value
+        self.value += step / self.count
+        self._squares += step * (value - self.value)
+
+    @property
+    def error(self) -> float:
+        """The standard error, or NaN for a single value."""
+        pairs = self.count * (self.count - 1)
+        return math.sqrt(self._squares / pairs) if pairs else math.nan
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95% interval."""
+        return float(stdtrit(self.count - 1, 0.975)) * self.error
+
+    def __str__(self) -> str:
+        """Show two digits of the margin, and the mean to the same place."""
+        if not 1e-9 * abs(self.value) < self.margin < math.inf:
+            return f"{self.value:,.0f}" if abs(self.value) >= 1e3 else f"{self.value:.4g}"
+        places = max(1 - math.floor(math.log10(self.margin)), 0)
+        return f"{self.value:z,.{places}f} ± {self.margin:,.{places}f}"
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The differences between two settings on their common seeds. See `paired`."""
+
+    difference: Mean
+    p: float  # of the two-sided t-test; NaN with a single seed
+    lower: int  # seeds on which the difference is below 0
+    higher: int
+
+
+def paired(first: Mapping[int, float], second: Mapping[int, float]) -> Paired:
+    """Test whether `first` less `second`, both by seed, has the mean 0.
+
+    Examples
+    --------
+    >>> test = paired({1: 3.0, 2: 5.0, 3: 4.0, 4: 9.0}, {1: 2.0, 2: 3.0, 3: 1.0})
+    >>> str(test.difference), round(test.p, 4), test.higher
+    ('2.0 ± 2.5', 0.0742, 3)
+    """
+    pairs = [(value, second[seed]) for seed, value in first.items() if seed in second]
+    # Rounding errors that all lean one way must not pass for a difference.
+    gaps = [0.0 if math.isclose(a, b, rel_tol=1e-9) else a - b for a, b in pairs]
+    mean = Mean(gaps)
+    if mean.error == 0:
+        p = float(mean.value == 0)
+    else:
+        p = 2 * float(stdtr(mean.count - 1, -abs(mean.value) / mean.error))
+    return Paired(mean, p, sum(gap < 0 for gap in gaps), sum(gap > 0 for gap in gaps))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust p-values so that they hold for the whole family of tests (Holm 1979).
+
+    Examples
+    --------
+    >>> holm([0.04, 0.01, 0.03])
+    [0.06, 0.03, 0.06]
+    """
+    p = np.array(p_values, dtype=float)
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    p[order] = np.maximum.accumulate(p[order] * np.arange(order.size, 0, -1)).clip(max=1)
+    return p.tolist()

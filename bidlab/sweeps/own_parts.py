@@ -1,0 +1,112 @@
+"""Users' own objects among the settings: their names, their fingerprints and their journey."""
+
+import io
+import sys
+from contextlib import ExitStack
+from hashlib import sha256
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+_OUR_PACKAGES = {"_bidlab", "auctions", "bidlab", "bridges", "multiscale"}
+
+
+def part_name(part: object) -> str:
+    """Return a short name for tables and legends.
+
+    Examples
+    --------
+    >>> from auctions import Increment
+    >>> part_name(Increment(5.0)), part_name(max)
+    ('Increment(start_prices=5.0, rate=0.05)', 'max')
+    """
+    if hasattr(part, "__name__"):
+        return part.__name__
+    state = getattr(part, "__dict__", {}).items()
+    plain = [f"{key}={each!r}" for key, each in state if isinstance(each, str | int | float)]
+    detailed = f"{type(part).__name__}({', '.join(plain)})"
+    return detailed if plain and len(detailed) <= 48 else type(part).__name__
+
+
+def fingerprint(part: object) -> str:
+    """Return a digest of an object's state, and of the code of the user's that it reaches.
+
+    Examples
+    --------
+    >>> fingerprint(lambda x: 2 * x) == fingerprint(lambda x: 2 * x) != fingerprint(lambda x: 3 * x)
+    True
+    """
+    return _Fingerprinter(part).digest
+
+
+def pack(settings: object) -> bytes:
+    """Pickle settings together with the user's code, which workers may have no way to import."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as undo:
+        for name in _Fingerprinter(settings).own_modules - registered:
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        return cloudpickle.dumps(settings)
+
+
+class _Fingerprinter(cloudpickle.Pickler):
+    """A pickler that leaves out what differs between processes. Its output is never loaded."""
+
+    def __init__(self, value: object) -> None:
+        super().__init__(stream := io.BytesIO())
+        self.own_modules: set[str] = set()
+        self.dump(value)
+        self.digest = sha256(stream.getvalue()).hexdigest()
+
+    def persistent_id(self, value: object) -> bytes | None:
+        # Whether equal strings are one object, and the order of a set, are accidents.
+        if type(value) is str:
+            return b"str " + value.encode(errors="surrogatepass")
+        if isinstance(value, set | frozenset):
+            return f"set {sorted(map(fingerprint, value))}".encode()
+        return None
+
+    def reducer_override(self, value: Any) -> Any:
+        # The third item is pickled after the object is known, so it may refer back to the object.
+        if isinstance(value, CodeType):
+            return str, (), (value.co_code, value.co_consts, value.co_names)
+        if isinstance(value, ModuleType):
+            own = self._is_own(value.__name__)
+            return str, (value.__name__,), _members(value) if own else None
+        if isinstance(value, type) and self._is_own(value.__module__):
+            return str, (value.__qualname__,), (value.__bases__, _members(value))
+        if isinstance(value, FunctionType) and self._is_own(value.__module__):
+            used = sorted(_names(value.__code__) & value.__globals__.keys())
+            context = value.__closure__, [value.__globals__[name] for name in used]
+            return str, (), (value.__code__, value.__defaults__, value.__kwdefaults__, context)
+        if type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):
+            return str, (), value.py_func
+        return super().reducer_override(value)
+
+    def _is_own(self, module: str | None) -> bool:
+        package = (module or "").partition(".")[0]
+        if package in _OUR_PACKAGES or package in sys.stdlib_module_names:
+            return False
+        file = getattr(sys.modules.get(module or ""), "__file__", None)
+        if module is None or file is None:  # a notebook, or code that was never in a module
+            return True
+        if {"site-packages", "dist-packages"} & set(Path(file).parts):
+            return False
+        self.own_modules.add(module)
+        return True
+
+
+def _members(space: type | ModuleType) -> dict[str, Any]:
+    """Return methods and constants, without the notes that Python keeps beside them."""
+    return {
+        name: member
+        for name, member in vars(space).items()
+        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+    }
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)

@@ -1,0 +1,63 @@
+"""The manners of a process that does runs. It imports nothing heavy, so as to apply them early."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+NOTICE = "bidlab: compiling for first use, which takes about half a minute; later runs skip this"
+
+_notice_locks: list[Any] = []  # one inside `announcing_compilation`; whoever takes it speaks
+
+
+def prepare(parent: int, notice_lock: Any) -> None:
+    """Make this process a local worker: it leaves Ctrl-C to its parent, and does not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    if notice_lock is not None:
+        from numba.core import event
+
+        event.register("numba:compile", _announcer(notice_lock))
+
+
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    """Say once on standard error if this process or a local worker compiles, lest it seem hung."""
+    from numba.core import event
+
+    _notice_locks.append(threading.Lock())
+    try:
+        with event.install_listener("numba:compile", _announcer(_notice_locks[-1])):
+            yield
+    finally:
+        _notice_locks.pop()
+
+
+def compilation_is_news() -> bool:
+    """Tell whether the notice is wanted, and has not been given."""
+    return any(not lock.locked() for lock in _notice_locks)
+
+
+def _announcer(lock: Any) -> Any:
+    """Return a listener that speaks if it wins the lock. Loading from the cache is no event."""
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            if lock.acquire(False):
+                print(NOTICE, file=sys.stderr, flush=True)
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    return Announcer()
