@@ -135,6 +135,27 @@ def total(_: Any, a: Any) -> Any:
     return _operation(build, a, result=types.float32)
 
 
+@intrinsic
+def combine(_: Any, factors: Any, blocks: Any, row: Any, stride: Any) -> Any:
+    """Return the sum over the lanes k of ``factors[k] * blocks[row + k * stride]``."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        factors, blocks, row, stride = arguments
+        array, terms = context.make_array(signature.args[1])(context, builder, blocks), []
+        rows = builder.bitcast(array.data, _VECTOR.as_pointer())
+        for lane in range(LANES):
+            mask = ir.VectorType(ir.IntType(32), LANES)([lane] * LANES)
+            weights = builder.load(builder.gep(rows, [row]), typ=_VECTOR, align=4)
+            factor = builder.shuffle_vector(factors, factors, mask)
+            term = builder.fmul(factor, weights, flags=["contract"])
+            # Four running sums, so that no addition waits for the last.
+            terms.append(term if lane < 4 else builder.fadd(terms[-4], term, flags=["contract"]))
+            row = builder.add(row, stride)
+        return builder.fadd(builder.fadd(*terms[-4:-2]), builder.fadd(*terms[-2:]))
+
+    return _lanes(_lanes, blocks, types.intp, types.intp), emit
+
+
 def _define(instruction: str, *operators: Any) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:

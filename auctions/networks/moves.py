@@ -34,7 +34,9 @@ class Cursor(NamedTuple):
     table: Blocks
     skips: NDArray[np.float32]  # what each count of each item adds through the skip connection
     bundle: Bundle
-    sums: Blocks  # the first layer's are those at `bundle`; the rest is scratch
+    # The first layer's are those at `bundle`. The last row starts with what `head` makes of them,
+    # or with -1 if that is not known. The rest is scratch.
+    sums: Blocks
 
 
 @subroutine()
@@ -80,7 +82,7 @@ def move(wiring: Wiring, cursor: Cursor, item: int, count: int) -> None:
         block = wiring.link_block[link]
         shift = _shift(wiring, cursor, link, cursor.bundle[item], count)
         store(cursor.sums, block, load(cursor.sums, block) + shift)
-    cursor.bundle[item] = count
+    cursor.bundle[item], cursor.sums[-1, 0] = count, -1
 
 
 @hot
@@ -94,15 +96,19 @@ def place(wiring: Wiring, cursor: Cursor, bundle: Bundle) -> float:
         if count:
             move(wiring, cursor, item, count)
             skip += cursor.skips[wiring.count_start[item] + count]
-    return head(wiring, cursor.parameters, cursor.depth, cursor.sums) + skip
+    cursor.sums[-1, 0] = head(wiring, cursor.parameters, cursor.depth, cursor.sums)
+    return cursor.sums[-1, 0] + skip
 
 
-@hot
+@inlined
 def _deep_gain(wiring: Wiring, cursor: Cursor, item: int, count: int) -> float:
-    held, before = cursor.bundle[item], head(wiring, cursor.parameters, cursor.depth, cursor.sums)
+    held, before = cursor.bundle[item], cursor.sums[-1, 0]
+    if before < 0:
+        before = head(wiring, cursor.parameters, cursor.depth, cursor.sums)
     move(wiring, cursor, item, count)
     after = head(wiring, cursor.parameters, cursor.depth, cursor.sums)
     move(wiring, cursor, item, held)
+    cursor.sums[-1, 0] = before
     return after - before
 
 

@@ -3,6 +3,8 @@
 `sums` holds the pre-activations of all layers, one after another; `errors` has the same shape.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,7 @@ from _bidlab.jit import kernel, subroutine
 from auctions.networks.lanes import (
     LANES,
     Blocks,
+    combine,
     if_less,
     lanes,
     load,
@@ -29,8 +32,16 @@ hot = subroutine(_nrt=False, forceinline=False)
 inlined = subroutine(_nrt=False, forceinline=True)
 
 
+class _Shape(NamedTuple):
+    """What `head` needs of a wiring. Passing the whole one costs more than the arithmetic."""
+
+    width: int
+    blocks: int
+    layer_row: int
+
+
 @inlined
-def locate(wiring: Wiring, layer: int) -> tuple[int, int, int]:
+def locate(wiring: Wiring | _Shape, layer: int) -> tuple[int, int, int]:
     """Return a layer's first row of parameters, its first row of sums, and its blocks."""
     if layer == 0:
         return wiring.layer_row, 0, wiring.blocks
@@ -49,9 +60,14 @@ def encode(wiring: Wiring, bundle: Bundle, inputs: Inputs) -> None:
             inputs[0, index], inputs[1, index] = units * share, units
 
 
-@hot
+@inlined
 def head(wiring: Wiring, parameters: Blocks, depth: int, sums: Blocks) -> float:
     """Fill the deeper layers' sums from the first's, and return the output without the skip."""
+    return _head(_Shape(wiring.width, wiring.blocks, wiring.layer_row), parameters, depth, sums)
+
+
+@hot
+def _head(wiring: _Shape, parameters: Blocks, depth: int, sums: Blocks) -> float:
     row, at, blocks = locate(wiring, 0)
     for layer in range(1, depth):
         next_row, next_at, width = locate(wiring, layer)
@@ -59,10 +75,9 @@ def head(wiring: Wiring, parameters: Blocks, depth: int, sums: Blocks) -> float:
             summed = 0.0 - load(parameters, next_row + block)
             weights = next_row + 3 * width + block
             for below in range(blocks):
-                for lane in range(LANES):
-                    cutoff = parameters[row + blocks + below, lane]
-                    active = min(max(sums[at + below, lane], np.float32(0)), cutoff)
-                    summed += active * load(parameters, weights + (below * LANES + lane) * width)
+                cutoffs = load(parameters, row + blocks + below)
+                active = minimum(maximum(load(sums, at + below), 0.0), cutoffs)
+                summed += combine(active, parameters, weights + below * LANES * width, width)
             store(sums, next_at + block, summed)
         row, at, blocks = next_row, next_at, width
     output = lanes(0.0)
@@ -145,8 +160,8 @@ def new_inputs(wiring: Wiring, bundles: int) -> Inputs:
 
 @subroutine()
 def new_sums(wiring: Wiring, depth: int) -> Blocks:
-    """Allocate the pre-activations of all layers."""
-    return zero_blocks(locate(wiring, depth)[1])
+    """Allocate the pre-activations of all layers, and a last row for a cursor's own use."""
+    return zero_blocks(locate(wiring, depth)[1] + 1)
 
 
 @kernel()
