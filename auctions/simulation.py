@@ -82,10 +82,10 @@ class Result:
 
     def efficiency_path(self) -> Values:
         """Return the efficiency had the auction stopped after each query, at one solve for each."""
-        steps = (determine_winners(each.market, each.bids()) for each in self._replay())
+        steps = (determine_winners(each.market, each.bids()) for each in self.replay())
         return np.array([self._score(winners.allocation) for winners in steps])
 
-    def _replay(self) -> Iterator[Reports]:
+    def replay(self) -> Iterator[Reports]:
         """Yield the reports after each query, taking a list of bundles one position at a time."""
         reports = Reports(self.auction.market)
         for event in self.auction.events:
