@@ -7,6 +7,8 @@ from contextlib import nullcontext
 from cyclopts import App, CycloptsError, Parameter
 
 from bidlab.commands.auction import auction
+from bidlab.commands.price import price
+from bidlab.commands.regret import regret
 from bidlab.commands.solve import solve
 from bidlab.commands.sweep import sweep
 from bidlab.sweeps.worker import announcing_compilation
@@ -17,6 +19,8 @@ app = App(
     default_parameter=Parameter(negative=()),
 )
 app.command(auction)
+app.command(price)
+app.command(regret)
 app.command(solve)
 app.command(sweep)
 

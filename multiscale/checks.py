@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _bidlab.jit import kernel
+from multiscale.jit import compiled
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -117,7 +117,7 @@ def check_rewards(
     return matrix
 
 
-@kernel()
+@compiled()
 def _first_bad_row(rewards: Floats, ranges: Floats, signed: bool) -> int:
     floor = -SLACK if signed else 0.0
     for t in range(rewards.shape[0]):

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import kernel
 from multiscale.checks import Floats, check_ranges, vector
 from multiscale.elementary import exp
+from multiscale.jit import compiled
 
 TOLERANCE = 1e-13  # on sum(p) - 1, which is exactly the l1 error of p
 MAX_LOG_WEIGHT = 1e15  # beyond it, neighbouring doubles are a large factor apart
@@ -47,7 +47,7 @@ def project(log_weights: ArrayLike, ranges: ArrayLike) -> Floats:
     return p
 
 
-@kernel(fastmath={"contract"})
+@compiled("contract")
 def normalise(log_p: Floats, p: Floats, rates: Floats, guess: float) -> float:
     """Project `log_p` in place, write its exponential to `p`, and return lambda.
 
@@ -83,7 +83,7 @@ def normalise(log_p: Floats, p: Floats, rates: Floats, guess: float) -> float:
     return shift
 
 
-@kernel(fastmath={"contract", "reassoc"})
+@compiled("contract", "reassoc")
 def _moments(log_p: Floats, p: Floats, rates: Floats, shift: float) -> tuple[float, float, float]:
     total = first = second = 0.0
     for i in range(log_p.size):
@@ -95,7 +95,7 @@ def _moments(log_p: Floats, p: Floats, rates: Floats, shift: float) -> tuple[flo
     return total, first, second
 
 
-@kernel(fastmath=False)
+@compiled()
 def _bracket(log_p: Floats, rates: Floats) -> tuple[float, float]:
     """At the root no term exceeds 1, and some term is at least 1/k."""
     low, high, log_size = -np.inf, -np.inf, math.log(log_p.size)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from _bidlab.jit import kernel
 from multiscale.checks import Floats
+from multiscale.jit import compiled
 
 
 def lognormal(rounds: int, rng: Generator) -> Floats:
@@ -31,7 +31,7 @@ def two_point(rounds: int, rng: Generator) -> Floats:
 
 
 def needle(rounds: int, rng: Generator, high: float = 1000, epsilon: float = 0.5) -> Floats:
-    """`high` with probability (1 + epsilon) / high, else 1: the case that needs h / eps^2 rounds."""
+    """`high` with probability (1 + epsilon) / high, else 1. It needs h / eps^2 rounds."""
     return np.where(rng.random(rounds) < (1 + epsilon) / high, float(high), 1.0)
 
 
@@ -57,13 +57,13 @@ def jumps(rounds: int, rng: Generator, block: int = 1000, factor: float = 30) ->
 
 
 def leader_trap(rounds: int, rng: Generator) -> Floats:
-    """Values just under the best price so far on the grid 1.1^j, so that the leader rarely sells."""
+    """Values just under the leading price on the grid 1.1^j, which so rarely sells."""
     values = np.empty(rounds)
-    _undercut(1.1 ** np.arange(49), values)
+    _undercut(1.1 ** np.arange(49.0), values)
     return values
 
 
-@kernel()
+@compiled(allocates=True)
 def _undercut(prices: Floats, values: Floats) -> None:
     revenue = np.zeros(prices.size)
     for t in range(values.size):

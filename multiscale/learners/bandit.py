@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import kernel
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, count, distribution, number, one_of
+from multiscale.jit import compiled
 from multiscale.learners.base import Bandit
 from multiscale.learners.sampling import draw_mixed
 from multiscale.priors import anchored_prior, log
@@ -113,12 +113,12 @@ class BanditMSMW(StochasticMirrorDescent):
         return 2 * gamma * totals + learning
 
 
-@kernel(fastmath=False)
+@compiled()
 def _draw(table: Floats, gamma: float, uniform: float) -> tuple[int, float]:
     return draw_mixed(table[P], table[EXPLORATION], gamma, uniform)
 
 
-@kernel(fastmath={"contract", "reassoc"})
+@compiled("contract", "reassoc")
 def _learn(table: Floats, arm: int, estimate: float) -> None:
     log_p, p, rates = table[LOG_P], table[P], table[RATE]
     gain = rates[arm] * estimate
@@ -130,7 +130,7 @@ def _learn(table: Floats, arm: int, estimate: float) -> None:
     normalise(log_p, p, rates, math.log1p(added) * (1 + added) / slope)  # a free Newton step
 
 
-@kernel(fastmath=False)
+@compiled()
 def _play(table: Floats, gamma: float, rewards: Floats, uniforms: Floats, arms: Indices) -> None:
     for t in range(arms.size):
         arm, probability = _draw(table, gamma, uniforms[t])

@@ -9,7 +9,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import kernel
 from multiscale.checks import (
     MAX_RANGE,
     MIN_RANGE,
@@ -25,6 +24,7 @@ from multiscale.checks import (
     within,
 )
 from multiscale.elementary import exp, log1p
+from multiscale.jit import compiled
 from multiscale.learners.base import FullInformation
 from multiscale.priors import anchored_prior, complexities, divergences, log, scaled_prior
 from multiscale.projection import MAX_LOG_WEIGHT, normalise
@@ -227,7 +227,7 @@ def _scaled_start(ranges: Floats, prior: ArrayLike | None, initial: ArrayLike | 
     return distribution(initial, "initial", ranges.size, least=0)
 
 
-@kernel(fastmath={"contract", "reassoc"})
+@compiled("contract", "reassoc")
 def step(log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats) -> float:
     """Reweight and project `log_p` and `p` in place; return sum(p_i rate_i g_i^2)."""
     drift = slope = second_moment = 0.0
@@ -246,7 +246,7 @@ def step(log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats)
     return second_moment
 
 
-@kernel(fastmath=False)
+@compiled()
 def _advance(
     log_p: Floats,
     p: Floats,
@@ -263,9 +263,9 @@ def _advance(
     return second_moment
 
 
-@kernel(fastmath=False)
+@compiled()
 def _step_each(log_p: Floats, p: Floats, rates: Floats, rewards: Floats) -> None:
     for learner in range(log_p.shape[0]):
         for i in range(log_p.shape[1]):
             p[learner, i] = exp(log_p[learner, i])
-        step(log_p[learner], p[learner], rates[learner], np.bool_(True), rewards[learner])
+        step(log_p[learner], p[learner], rates[learner], True, rewards[learner])

@@ -9,7 +9,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import kernel
 from multiscale.checks import (
     MIN_RATE,
     Floats,
@@ -21,6 +20,7 @@ from multiscale.checks import (
     number,
     one_of,
 )
+from multiscale.jit import compiled
 from multiscale.learners.base import FullInformation, stretches
 from multiscale.learners.msmw import step
 from multiscale.priors import complexities, divergences, log, scaled_prior
@@ -112,15 +112,15 @@ class MsMwC(FullInformation):
         return errors + divergences(self.ranges, self._start) / self.eta
 
 
-@kernel(fastmath=False)
+@compiled()
 def _lean(table: Floats, scratch: Floats, played: Floats) -> None:
     """Write the distribution to play: one step from the state, along the hint."""
     for i in range(played.size):
         scratch[i], played[i] = table[LOG_P, i], table[P, i]
-    step(scratch, played, table[RATE], np.bool_(False), table[HINT])
+    step(scratch, played, table[RATE], False, table[HINT])
 
 
-@kernel(fastmath=False)
+@compiled(allocates=True)
 def _advance(table: Floats, rewards: Floats, hints: Floats, played: Floats) -> None:
     scratch = np.empty(table.shape[1])
     for t in range(rewards.shape[0]):
@@ -132,4 +132,4 @@ def _advance(table: Floats, rewards: Floats, hints: Floats, played: Floats) -> N
             scratch[i] = rewards[t, i] - _CORRECTION * table[RATE, i] * error
             table[ERRORS, i] += error
             table[HINT, i] = 0.0
-        step(table[LOG_P], table[P], table[RATE], np.bool_(False), scratch)
+        step(table[LOG_P], table[P], table[RATE], False, scratch)

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
 from multiscale.checks import Floats, Indices
+from multiscale.jit import compiled
 
 MAX_EXPERTS = 2_500_000
 MAX_RANKS = 100_000_000  # experts times buyers times prices
@@ -147,7 +147,7 @@ def _orders(buyers: int, levels: int) -> tuple[Ranks, Indices]:
     )
 
 
-@kernel()
+@compiled()
 def _second_prices(reserves: Floats, caps: Floats, bids: Floats, payments: Floats) -> None:
     for t in range(bids.shape[0]):
         first = second = 0.0
@@ -158,7 +158,7 @@ def _second_prices(reserves: Floats, caps: Floats, bids: Floats, payments: Float
             payments[t, expert] = price if first >= reserves[expert] else 0.0
 
 
-@kernel(forceinline=True)
+@compiled(inline=True)
 def _myerson(ranks: Ranks, expert: int, prices: Floats, levels: Indices) -> tuple[int, float]:
     winner, first, second = -1, _NEVER, _NEVER
     for buyer in range(levels.size):
@@ -175,7 +175,7 @@ def _myerson(ranks: Ranks, expert: int, prices: Floats, levels: Indices) -> tupl
     return winner, prices[level]
 
 
-@kernel()
+@compiled()
 def _threshold_prices(ranks: Ranks, prices: Floats, levels: Indices, payments: Floats) -> None:
     for t in range(levels.shape[0]):
         row = levels[t]

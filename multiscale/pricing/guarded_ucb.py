@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import kernel
 from multiscale.checks import Floats, Indices, Seed, distribution
+from multiscale.jit import compiled
 from multiscale.learners import anytime
 from multiscale.learners.anytime import bandit_draw, bandit_learn
 from multiscale.learners.base import Bandit
@@ -102,12 +102,12 @@ class GuardedUCB(Bandit):
         return guard + anytime.bandit_bound(self._fallback, rounds, totals)
 
 
-@kernel(fastmath=False)
+@compiled()
 def _gamma(t: int) -> float:
     return EXPLORE * t ** (-1 / 3)
 
 
-@kernel(fastmath=False, forceinline=True)
+@compiled(inline=True)
 def _draw(
     guard: Floats, memory: Records, fallback: Floats, t: int, uniform: float
 ) -> tuple[int, float]:
@@ -118,7 +118,7 @@ def _draw(
     return arm, (1 - gamma) * (arm == favourite) + gamma * guard[EXPLORATION, arm]
 
 
-@kernel(fastmath=False, forceinline=True)
+@compiled(inline=True)
 def _learn(
     guard: Floats,
     tally: Records,
@@ -145,7 +145,7 @@ def _learn(
             guard[STATUS, TRIPPED] = rounds
 
 
-@kernel(fastmath=False)
+@compiled()
 def _sell(
     guard: Floats,
     tally: Records,

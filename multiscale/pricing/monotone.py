@@ -5,7 +5,7 @@ In order of precedence, the favourite is:
 1. a *probe*, while recent outcomes suggest that the scale of the values has jumped. Probes that
    confirm it end in a restart; one that does not ends the suspicion;
 2. a *scout* well above the highest price ever sold, until enough buyers have refused one. Scouts
-   find rare high values;
+   find rare high values, and climb quickly from the bottom of the menu;
 3. the price with the highest upper bound on its revenue, up to about twice the highest ever sold.
    That cap makes the top of the menu irrelevant.
 
@@ -16,8 +16,8 @@ import math
 
 import numpy as np
 
-from _bidlab.jit import kernel
 from multiscale.checks import Floats
+from multiscale.jit import compiled
 from multiscale.pricing.demand import TALLY, Records, bound_demand, fit_demand
 
 FADE = 0.15  # the n-th outcome weighs n^FADE, so that early bad luck wears off
@@ -40,7 +40,7 @@ SCOUT_AFTER, SCOUT_SHARE, SCOUT_REFUSALS = 650, 0.2, 14.0  # the last is times o
 PROBE_JUMP = 3.0  # at least, from the leader
 SUSPICION = 12.0  # odds for a jump at which to probe, times outcomes^(1/3)
 ALARM = 3000.0  # further factor in those odds at which to restart
-DROUGHT = 25.0  # missed sales in a row at which to restart: a fall too small for the probes
+DROUGHT = 0.2  # times those odds: missed sales in a row that show a fall too small for probes
 SURE, JUMPED = 0.985, 0.95  # the most that the fit, and that a jump, may claim of one outcome
 
 MEMORY = np.dtype(
@@ -66,7 +66,7 @@ def new_state(margins: Floats) -> tuple[Records, Records]:
     return tally, memory
 
 
-@kernel(fastmath=False, forceinline=True)
+@compiled(inline=True)
 def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -> None:
     """Count one outcome, and change the favourite if it is time to."""
     state = memory[0]
@@ -84,7 +84,7 @@ def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
         state.drought /= 2
     state.last_round = round_
     up = int(state.odds[1] > state.odds[0])
-    if state.odds[up] > ALARM * state.suspicion or state.drought > DROUGHT:
+    if state.odds[up] > ALARM * state.suspicion or state.drought > DROUGHT * max(state.suspicion, 120):
         for j in range(tally.size):
             tally[j].offers = tally[j].sales = 0.0
         state.age = state.review = 0
@@ -99,7 +99,7 @@ def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
         review(tally, memory)
 
 
-@kernel(fastmath=False)
+@compiled()
 def review(tally: Records, memory: Records) -> None:
     """Refit the demand, and choose the favourite and the probes."""
     state = memory[0]
@@ -117,17 +117,18 @@ def review(tally: Records, memory: Records) -> None:
     state.suspicion = SUSPICION * (outcomes + 1) ** (1 / 3)
     state.probe[0], state.probe[1] = _probes(tally, leader)
 
-    scout, refusals = _above(tally, highest, SCOUT_JUMP), 0.0
-    for j in range(highest + 1, scout + 1):
-        refusals += tally[j].offers / state.weight
+    scout, refusals, climbing = _above(tally, highest, SCOUT_JUMP), 0.0, state.age > 0
+    for j in range(scout + 1):
+        refusals += tally[j].offers / state.weight * (j > highest)
+        climbing &= tally[j].sales == tally[j].offers
     due = min(SCOUT_SHARE * (state.age - SCOUT_AFTER), SCOUT_REFUSALS * state.age ** (1 / 3))
-    if scout > highest and refusals < due:
+    if scout > highest and (climbing or refusals < due):
         state.favourite = scout
     else:
         state.favourite = _most_promising(tally, leader, highest, outcomes, state.age, state.weight)
 
 
-@kernel(fastmath=False)
+@compiled()
 def _above(tally: Records, price: int, factor: float) -> int:
     """Return the highest price within `factor` of `price`, but at least the next on the menu."""
     top = min(price + 1, tally.size - 1)
@@ -136,7 +137,7 @@ def _above(tally: Records, price: int, factor: float) -> int:
     return top
 
 
-@kernel(fastmath=False)
+@compiled()
 def _probes(tally: Records, leader: int) -> tuple[int, int]:
     """Return a much lower price that should sell, and a much higher one that should not."""
     low, high, margin = leader, leader, tally[leader].margin
@@ -149,7 +150,7 @@ def _probes(tally: Records, leader: int) -> tuple[int, int]:
     return low, high
 
 
-@kernel(fastmath=False)
+@compiled(allocates=True)
 def _most_promising(
     tally: Records, leader: int, highest: int, outcomes: float, age: int, weight: float
 ) -> int:
@@ -160,6 +161,10 @@ def _most_promising(
     bound_demand(tally, top, near, z2 * (1 + NEAR_CONFIDENCE * demand), z2)
     # After a log, start from its fit, and test the gaps between its prices by and by.
     optimism = min(1.0, math.sqrt(age / min(max(outcomes, 1.0), PATIENCE)))
+    proven = 0.0
+    for j in range(highest):
+        proven = max(proven, tally[j].margin * tally[j].demand)
+    rising = tally[highest].margin * tally[highest].demand >= proven  # then higher is worth a try
     # Bands halve with every 16-fold of outcomes from 2^16 on, so that every price gets its turn.
     width = BAND / 2 ** max(0, int(math.log2(outcomes + 1) / 4) - 3)
     hopes, best, last_quarter = np.zeros(top + 1), 0.0, -4
@@ -168,7 +173,7 @@ def _most_promising(
         quarter = int(4 * math.log(price.margin / tally[0].margin) / width)
         quarters = 1 if margin / CLOSE <= price.margin <= margin * CLOSE else 4
         if j in (leader, highest) or quarter // quarters > last_quarter // quarters:
-            doubted = max(price.bound - price.demand, 0.0) * (price.demand > 0)
+            doubted = max(price.bound - price.demand, 0.0) * (price.demand > 0 or not rising)
             hopes[j] = price.margin * (price.bound - (1 - optimism) * doubted)
             best = max(best, hopes[j])
         last_quarter = quarter

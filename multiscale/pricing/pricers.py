@@ -112,7 +112,7 @@ class PostedPricer(Pricer[Bandit]):
         seed: Seed = None,
     ) -> None:
         menu = Menu(low, high, ratio=ratio, prices=prices, cost=cost)
-        prior = None if menu.bounded else np.arange(1, menu.prices.size + 1) ** -2.0
+        prior = None if menu.bounded else 1 / np.arange(1.0, menu.prices.size + 1) ** 2
         if isinstance(algorithm, str) and algorithm in EVEN_GRIDS:
             menu = even_menu(menu, algorithm, horizon)
         learner = build(algorithm, POSTED, Problem(menu.margins, seed, horizon, epsilon, prior))

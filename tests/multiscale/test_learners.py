@@ -157,7 +157,9 @@ def test_bandit_msmw_follows_the_paper_with_late_feedback(tuning, eta):
         assert bandit.probabilities == pytest.approx(0.7 * p + 0.1)
         for choice in reversed([bandit.choose() for _ in range(3)]):
             bandit.update(choice.id, ranges[choice.arm] / 2)
-            p = project(np.log(p + 1e-300) + eta / 2 / choice.probability * np.eye(3)[choice.arm], ranges)
+            p = project(
+                np.log(p + 1e-300) + eta / 2 / choice.probability * np.eye(3)[choice.arm], ranges
+            )
 
 
 def test_anytime_prod_follows_its_definition():

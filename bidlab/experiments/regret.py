@@ -1,0 +1,131 @@
+"""One learner against one adversary, or against a user's matrix of rewards."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import BaseModel, ConfigDict, Field
+
+from bidlab.files.table import fold, read_table
+from multiscale import Menu, adversaries, measure_regret
+from multiscale.adversaries import Adversary
+from multiscale.checks import Floats
+from multiscale.pricing.algorithms import BANDIT, FULL_INFORMATION, Problem, build
+from multiscale.values import STREAMS
+
+LEARNERS = {**FULL_INFORMATION, **BANDIT}
+SHOWN_ACTIONS = 200  # a record lists at most this many, spread evenly
+_COUNTERS = {"", "#", "id", "index", "round", "step", "t", "time"}  # columns that are no actions
+
+
+class Settings(BaseModel):
+    """What `bidlab regret` takes. A `file` of rewards replaces the adversary."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    learner: str = "msmw"
+    adversary: str = "lognormal"
+    file: Path | None = None
+    rounds: int | None = Field(None, ge=1, le=100_000_000)
+    actions: int = Field(16, ge=1, le=100_000)
+    high: float | None = Field(None, ge=1, le=1e30)
+    signed: bool = False
+    epsilon: float | None = None
+    ranges: tuple[float, ...] | None = None
+    decimal: Literal[".", ","] | None = None
+
+    def horizon(self) -> int:
+        return self.rounds or 10_000
+
+    def top(self) -> float:
+        return self.high or 1e6
+
+    def scales(self) -> Floats:
+        return np.array(self.ranges or np.geomspace(1, self.top(), self.actions))
+
+
+ADVERSARIES: dict[str, Callable[[Settings, Generator], Adversary]] = {
+    "coin-flips": lambda it, rng: adversaries.coin_flips(it.scales(), it.horizon(), rng, it.signed),
+    "anti-leader": lambda it, _: adversaries.anti_leader(it.scales(), it.horizon(), it.signed),
+    "revival": lambda it, _: adversaries.revival(it.scales(), it.horizon()),
+    "oscillator": lambda it, _: adversaries.oscillator(it.top(), it.horizon()),
+    "ambush": lambda it, _: adversaries.ambush(it.high or 2.0**40),
+    "losing-coin": lambda it, rng: adversaries.biased_coin(
+        it.high or 1e3, it.horizon(), rng, False
+    ),
+    "winning-coin": lambda it, rng: adversaries.biased_coin(
+        it.high or 1e3, it.horizon(), rng, True
+    ),
+}
+
+
+def make_adversary(settings: Settings, rng: Generator) -> tuple[Adversary, str]:
+    """Return the adversary, and one line that says what it is."""
+    name = settings.adversary
+    if settings.file is not None:
+        return _read_matrix(settings.file, settings)
+    if name in ADVERSARIES:
+        return ADVERSARIES[name](settings, rng), name
+    if name not in STREAMS:
+        raise ValueError(
+            f"{name!r} is neither a file nor an adversary; choose from "
+            + ", ".join([*ADVERSARIES, *STREAMS])
+        )
+    menu = Menu(prices=settings.ranges) if settings.ranges else Menu(1, settings.top())
+    values = STREAMS[name].draw(settings.horizon(), rng)
+    return adversaries.from_values(values, menu), f"prices against {name} values"
+
+
+def run(settings: Settings, seed: int) -> dict[str, Any]:
+    """Play one run. Under one seed, all learners meet the same random rewards."""
+    theirs, ours = np.random.SeedSequence(seed).spawn(2)
+    adversary, description = make_adversary(settings, np.random.default_rng(theirs))
+    horizon = adversary.rounds if settings.epsilon is None else None
+    problem = Problem(adversary.ranges, ours, horizon, settings.epsilon, signed=adversary.signed)
+    study = measure_regret(build(settings.learner, LEARNERS, problem), adversary)
+    k, regret = adversary.ranges.size, study.regret[-1]
+    bound = None if study.bound is None else study.bound[-1]
+    shown, best = np.linspace(0, k - 1, min(k, SHOWN_ACTIONS)).round().astype(int), regret.argmax()
+    return {
+        "learner": settings.learner,
+        "adversary": description,
+        "seed": seed,
+        "rounds": adversary.rounds,
+        "actions": k,
+        "earned": study.earned.item(-1),
+        "best_action": int(best),
+        "best_total": regret.item(best) + study.earned.item(-1),
+        "best_regret": regret.item(best),
+        "regret_over_bound": None if bound is None else float(_share(regret, bound).max()),
+        "ranges": adversary.ranges[shown].tolist(),
+        "regret": regret[shown].tolist(),
+        "bound": None if bound is None else bound[shown].tolist(),
+        "path": {"round": study.rounds.tolist(), "regret": study.regret.max(axis=1).tolist()},
+    }
+
+
+def _share(regret: Floats, bound: Floats) -> Floats:
+    return np.divide(regret, bound, out=np.zeros_like(regret), where=bound > 0)
+
+
+def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
+    table = read_table(path, settings.decimal)
+    columns = [j for j, name in enumerate(table.names) if j or fold(name) not in _COUNTERS]
+    if len(columns) > 1 and not table.is_numeric(columns[0]):  # dates, or other labels of rounds
+        del columns[0]
+    if not columns:
+        raise ValueError(f"{path} has no column of rewards")
+    rewards = table.matrix(columns)[: settings.rounds]
+    if settings.ranges is not None:
+        if len(settings.ranges) != len(columns):
+            raise ValueError(
+                f"{path} has {len(columns)} actions, but {len(settings.ranges)} ranges"
+            )
+        for row, action in np.argwhere(np.abs(rewards) > settings.ranges)[:1].tolist():
+            raise table.error(row, columns[action], f"exceeds {settings.ranges[action]:g} in size")
+    skipped = "the first labels the rounds; " * (columns[0] > 0)
+    ranges = "given" if settings.ranges else "each column's largest size"
+    description = f"{table.describe()}; {skipped}ranges are {ranges}"
+    return adversaries.from_matrix(rewards, settings.ranges), description
