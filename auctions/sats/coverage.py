@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from auctions.optimisation.lattice import Codes, Table
 from auctions.sats.coverage_milp import cover
-from auctions.sats.lattice import Codes, Table
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
 from auctions.values.instance import Optimum
 from auctions.vocabulary.market import Allocation, Values

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from auctions.optimisation.highs import Program, Solution, maximise
-from auctions.sats.lattice import best_first
+from auctions.optimisation.lattice import best_first
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
 from auctions.vocabulary.market import Values
 

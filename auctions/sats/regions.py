@@ -3,7 +3,7 @@
 import numpy as np
 
 from _bidlab.jit import kernel
-from auctions.sats.lattice import Lattice, best_first, bundle_prices
+from auctions.optimisation.lattice import Lattice, best_first, bundle_prices
 from auctions.sats.model import SatsBidder
 from auctions.vocabulary.market import Bundle, Bundles, Prices, Values
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from _bidlab.jit import kernel
-from auctions.sats.lattice import Codes, Lattice, Table, best_first, bundle_prices
+from auctions.optimisation.lattice import Codes, Lattice, Table, best_first, bundle_prices
 from auctions.sats.model import SatsBidder
 from auctions.values.instance import Optimum
 from auctions.vocabulary.market import Bundle, Bundles, Prices, Values

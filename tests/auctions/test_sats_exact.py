@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import LinearConstraint, milp
 
 from auctions import sats
+from auctions.optimisation.lattice import Lattice, Table
 from auctions.sats import coverage, coverage_milp
-from auctions.sats.lattice import Lattice, Table
 
 VARIANTS = [(domain, False) for domain in sats.DOMAINS] + [("gsvm", True), ("lsvm", True)]
 PROHIBITIVE = 1e12
