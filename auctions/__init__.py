@@ -1,14 +1,27 @@
 """Iterative combinatorial auctions: MLHCA, its baselines, payment rules and value models."""
 
 from auctions import presets, sats
+from auctions.learning.exact import ExactTraining
+from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
 from auctions.learning.training import Learner, MixedTraining, Recipe
+from auctions.mechanisms.activity import (
+    GARP,
+    FinalCap,
+    IntermediateCap,
+    Points,
+    RelativeCap,
+    RevealedPreference,
+)
 from auctions.mechanisms.auction import Auction, Mechanism, resume
 from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
 from auctions.mechanisms.economies import MainEconomy, RotatingEconomies, SampledEconomies
 from auctions.mechanisms.record import Record
 from auctions.mechanisms.single_rounds import ProfitMaxBids, RaisedBids
+from auctions.mechanisms.value_auctions import BOCA, MLCA, BalancedEconomies, RandomSearch
 from auctions.networks.network import Layer, Network
 from auctions.networks.panel import Panel
+from auctions.optimisation.enumeration import Enumeration
+from auctions.optimisation.milp import Milp, TimeLimitWarning
 from auctions.optimisation.search import Optimiser, Prediction, Search
 from auctions.optimisation.winners import determine_winners
 from auctions.payments import settle
@@ -24,41 +37,57 @@ from auctions.vocabulary.queries import BestBundlesQuery, DemandQuery, ValueQuer
 from auctions.vocabulary.reports import Reports
 
 __all__ = [
+    "BOCA",
     "CCA",
+    "GARP",
+    "MLCA",
     "MLCCA",
     "MLHCA",
     "Auction",
+    "BalancedEconomies",
     "BestBundlesQuery",
     "Bidder",
     "Bids",
     "Clock",
     "DemandQuery",
+    "Enumeration",
+    "ExactTraining",
+    "FinalCap",
     "Increment",
     "Instance",
+    "IntermediateCap",
     "Layer",
     "Learner",
     "Limit",
     "MainEconomy",
     "Market",
     "Mechanism",
+    "Milp",
     "MixedTraining",
     "Network",
     "NextPrice",
     "Optimiser",
+    "OptimisticRecipe",
+    "OptimisticTraining",
     "Optimum",
     "Outcome",
     "Panel",
+    "Points",
     "Prediction",
     "PriceRule",
     "ProfitMaxBids",
     "RaisedBids",
+    "RandomSearch",
     "Recipe",
     "Record",
+    "RelativeCap",
     "Reports",
     "Result",
+    "RevealedPreference",
     "RotatingEconomies",
     "SampledEconomies",
     "Search",
+    "TimeLimitWarning",
     "ValueQuery",
     "Winners",
     "answer",

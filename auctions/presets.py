@@ -5,11 +5,16 @@ A real auctioneer has none of it, and the default MLHCA uses none.
 """
 
 from auctions import sats
+from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
 from auctions.learning.training import MixedTraining, Recipe
+from auctions.mechanisms.auction import Mechanism
 from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
 from auctions.mechanisms.economies import SampledEconomies
+from auctions.mechanisms.value_auctions import BOCA, MLCA, RandomSearch
 from auctions.prices.increment import Increment
 from auctions.prices.nextprice import NextPrice
+
+MECHANISMS = "cca", "ml-cca", "mlhca", "mlca", "boca", "random"
 
 # By mechanism and domain: start prices as a multiple of the average item values, the increment,
 # and the number of clock rounds.
@@ -63,6 +68,37 @@ _VALUE_PHASE = {
     ("mrvm", "national"): (2, 20, False, 1e-3, 1e-6, 100, 5, 10, "absolute", True),
 }
 _COLUMNS = "depth neurons skip rate l2 epochs refresh value_batch loss clip".split()  # noqa: SIM905
+
+# BOCA's networks for the quantile 0.9: the same first six, then batch size, whether cut-offs are
+# trained, and the mean and variance at the start.
+_BOCA_NETWORKS = {
+    ("lsvm", "national"): (2, 32, False, 0.008804, 1.022e-8, 8000, 50, False, 1.857, 0.03073),
+    ("lsvm", "regional"): (2, 32, True, 0.008601, 8.712e-7, 5500, 50, True, 1.587, 0.124),
+    ("mrvm", "local"): (1, 64, True, 0.003141, 6.239e-8, 4000, 50, True, 1.739, 0.08242),
+    ("mrvm", "national"): (1, 96, True, 0.002574, 8.805e-7, 2750, 50, False, 1.546, 0.05583),
+    ("mrvm", "regional"): (1, 96, True, 0.001954, 5.205e-10, 2000, 25, True, 1.556, 0.0431),
+    ("srvm", "high_frequency"): (2, 32, False, 0.002604, 7.42e-8, 2750, 50, True, 1.695, 0.02691),
+    ("srvm", "small"): (3, 16, False, 0.001269, 1.732e-10, 3500, 50, True, 1.173, 0.02378),
+    ("srvm", "primary"): (2, 32, False, 0.005727, 1.514e-8, 1875, 25, True, 1.794, 0.06191),
+    ("srvm", "secondary"): (2, 32, False, 0.005431, 7.036e-8, 1750, 25, False, 1.272, 0.03244),
+}
+# Dropout and its decay, clipping, random points, pi_exp, pi_above, c, and the loss's smoothing.
+_BOCA_BOUNDS = {
+    ("lsvm", "national"): (0.1681, 0.8268, 0.001363, 128, 0.06588, 89.92, 74.25, 1 / 64),
+    ("lsvm", "regional"): (0.2617, 0.9987, 0.3299, 496, 0.001805, 93.49, 227.9, 1 / 64),
+    ("mrvm", "local"): (0.4562, 0.9215, 0.002208, 464, 0.01253, 224.2, 116.6, 1 / 32),
+    ("mrvm", "national"): (0.4884, 0.955, 0.008327, 224, 0.1979, 79.94, 194.1, 1 / 32),
+    ("mrvm", "regional"): (0.2767, 0.8608, 0.1555, 96, 0.08641, 139.8, 123, 1 / 128),
+    ("srvm", "high_frequency"): (0.1645, 0.9405, 0.0002638, 272, 0.04484, 128.5, 217.5, 1 / 32),
+    ("srvm", "small"): (0.4338, 0.9522, 1.762e-5, 144, 6.697e-5, 175.7, 193.2, 1 / 64),
+    ("srvm", "primary"): (0.3294, 0.9224, 7.925e-5, 272, 0.2769, 135.7, 104.5, 1 / 32),
+    ("srvm", "secondary"): (0.1923, 0.8051, 0.008537, 352, 0.002209, 104.2, 103.3, 1 / 64),
+}
+_BOCA_COLUMNS = [
+    *_COLUMNS[:6],
+    *("batch", "train_cutoffs", "mean", "variance", "dropout", "dropout_decay", "clip", "points"),
+    *("exploration", "above", "sharpness", "smoothing"),
+]
 
 
 def calibrated_clock(
@@ -121,8 +157,38 @@ def _scales(instance: sats.SatsInstance) -> tuple[float, ...]:
     return tuple(float(scales[[t == kind for t in usual]].mean()) for kind in instance.types)
 
 
-def paper(mechanism: str, instance: sats.SatsInstance) -> CCA:
-    """Return "cca", "ml-cca" or "mlhca" as published, with search in place of the authors' MILPs.
+def boca_recipe(domain: str, bidder_type: str) -> OptimisticRecipe:
+    """Return BOCA's published networks and training. GSVM has none, and gets LSVM's.
+
+    Examples
+    --------
+    >>> boca_recipe("mrvm", "local").epochs
+    4000
+    """
+    key = "lsvm" if domain == "gsvm" else domain, bidder_type
+    row = *_BOCA_NETWORKS[key], *_BOCA_BOUNDS[key]
+    return OptimisticRecipe(**dict(zip(_BOCA_COLUMNS, row, strict=True)))  # type: ignore[arg-type]
+
+
+def _mean_recipe(boca: OptimisticRecipe) -> Recipe:
+    """Return the nearest that the compiled training comes to BOCA's mean network."""
+    shared = {name: getattr(boca, name) for name in _COLUMNS[:6]}
+    return Recipe(**shared, value_batch=boca.batch, loss="absolute", warm_epochs=0, balanced=False)
+
+
+def _value_auction(mechanism: str, instance: sats.SatsInstance) -> Mechanism:
+    if mechanism == "random":
+        return RandomSearch()
+    recipes = tuple(boca_recipe(instance.domain, kind) for kind in instance.types)
+    if mechanism == "boca":
+        return BOCA(learner=OptimisticTraining(recipes, groups=False, segments=1))
+    return MLCA(learner=MixedTraining(tuple(map(_mean_recipe, recipes)), groups=False, segments=1))
+
+
+def paper(mechanism: str, instance: sats.SatsInstance) -> Mechanism:
+    """Return a mechanism as published, with search in place of the authors' MILPs.
+
+    The names are "cca", "ml-cca", "mlhca", "mlca", "boca" and "random".
 
     Examples
     --------
@@ -131,6 +197,10 @@ def paper(mechanism: str, instance: sats.SatsInstance) -> CCA:
     >>> round(simulate(paper("cca", instance), instance, seed=0).efficiency, 4)
     0.9322
     """
+    if mechanism not in MECHANISMS:
+        raise ValueError(f"mechanism must be one of {', '.join(MECHANISMS)}, got {mechanism!r}")
+    if mechanism not in _CLOCKS:
+        return _value_auction(mechanism, instance)
     rule, rounds = calibrated_clock(mechanism, instance, reference_order=True)
     if mechanism == "cca":
         return CCA(rule, clock_rounds=rounds)

@@ -7,7 +7,7 @@ import numpy as np
 
 from _bidlab.threads import thread_map
 from auctions.learning.balance import balance, item_worth
-from auctions.learning.descent import Examples, Schedule, descend, new_adam
+from auctions.learning.descent import Adam, Examples, Schedule, descend, new_adam
 from auctions.learning.initialisation import initial_network
 from auctions.networks.draws import new_seed
 from auctions.networks.network import Network
@@ -196,10 +196,19 @@ class MixedTraining:
         if last is not None:
             network.parameters[:] *= recipe.renewal
             network.parameters[:] += (1 - recipe.renewal) * last.rescaled(scale).parameters
-        schedule = recipe.schedule(warm=last is not None)
-        model = layout.wiring, network.parameters, network.depth
-        descend(*model, examples, adam, schedule, 0, schedule.epochs, new_seed(rng))
+        self._descend(network, examples, adam, recipe.schedule(warm=last is not None), rng)
         return network
+
+    def _descend(
+        self,
+        network: Network,
+        examples: Examples,
+        adam: Adam,
+        schedule: Schedule,
+        rng: np.random.Generator,
+    ) -> None:
+        model = network.layout.wiring, network.parameters, network.depth
+        descend(*model, examples, adam, schedule, 0, schedule.epochs, new_seed(rng))
 
     def _scale(self, reports: Reports, bidder: int) -> float:
         if not isinstance(self.scales, str):

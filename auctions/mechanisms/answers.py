@@ -22,7 +22,7 @@ class ActivityRule(Protocol):
         """Refuse a demand in the round that follows `reports`."""
 
     def check_value(self, reports: Reports, bidder: int, bundle: Bundle, value: float) -> None:
-        """Refuse a value bid."""
+        """Refuse a value bid. `reports` already hold it, and the bids that came with it."""
 
 
 def check_answer(
@@ -43,9 +43,7 @@ def check_answer(
             raise ValueError(
                 f"bidder {name!r} gave {values.size} values for {len(bundles)} bundles"
             )
-        for rule in rules:
-            for bundle, value in zip(bundles, values.flat, strict=True):
-                rule.check_value(reports, bidder, bundle, float(value))
+        _check_values(reports, rules, bidder, [*zip(bundles, values.ravel().tolist(), strict=True)])
         return values.reshape(-1)
 
     try:
@@ -54,7 +52,9 @@ def check_answer(
         raise ValueError(f"bidder {name!r} must give a list of (bundle, value) pairs") from None
     if len(pairs) > query.k:
         raise ValueError(f"bidder {name!r} gave {len(pairs)} bundles, but may give {query.k}")
-    return [check_bid(reports, rules, bidder, *pair) for pair in pairs]
+    bids = [check_bid(reports, (), bidder, *pair) for pair in pairs]
+    _check_values(reports, rules, bidder, bids)
+    return bids
 
 
 def check_bid(
@@ -65,6 +65,16 @@ def check_bid(
     bundle, amount = reports.market.check_bundle(bidder, bundle), check_amounts(value, label)
     if amount.ndim:
         raise ValueError(f"{label} must be one number, got {value!r:.60}")
-    for rule in rules:
-        rule.check_value(reports, bidder, bundle, float(amount))
+    _check_values(reports, rules, bidder, [(bundle, float(amount))])
     return bundle, float(amount)
+
+
+def _check_values(
+    reports: Reports, rules: Sequence[ActivityRule], bidder: int, bids: list[tuple[Bundle, float]]
+) -> None:
+    """Judge bids that are made together as a whole, since one can lift the cap on another."""
+    if rules:
+        reports = reports.supposing(bidder, bids)
+    for rule in rules:
+        for bundle, value in bids:
+            rule.check_value(reports, bidder, bundle, value)

@@ -22,6 +22,10 @@ class InfeasibleError(SolverError):
     """The program has no solution."""
 
 
+class TimeLimitError(SolverError):
+    """The time ran out before any solution was found."""
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     """Maximise ``gains.x - curvature.x**2 / 2`` with ``row_lower <= matrix @ x <= row_upper``.
@@ -82,7 +86,8 @@ def maximise(
         raise InfeasibleError("the program is infeasible")
     found = info.primal_solution_status == highspy.kSolutionStatusFeasible
     if not (status == _Status.kOptimal or (status == _Status.kTimeLimit and found)):
-        raise SolverError(f"HiGHS found no solution: {highs.modelStatusToString(status)}")
+        error = TimeLimitError if status == _Status.kTimeLimit else SolverError
+        raise error(f"HiGHS found no solution: {highs.modelStatusToString(status)}")
     solution = highs.getSolution()
     x = np.array(solution.col_value)
     x[integer] = np.round(x[integer]) + 0.0  # the sum turns -0.0 into 0.0

@@ -1,5 +1,6 @@
 """All that the bidders have said, and the bids that follow from it."""
 
+import copy
 from collections.abc import Iterable
 
 import numpy as np
@@ -118,6 +119,15 @@ class Reports:
         """Add a value report. The empty bundle is worth nothing, whatever is said."""
         self._values[bidder][_key(bundle)] = float(value) if bundle.any() else 0.0
 
+    def supposing(self, bidder: int, bids: Iterable[tuple[Bundle, float]]) -> "Reports":
+        """Return a view, for reading only, in which a bidder has also reported these values."""
+        view = copy.copy(self)
+        view._values = self._values.copy()
+        view._values[bidder] = self._values[bidder].copy()
+        for bundle, value in bids:
+            view.add_value(bidder, bundle, value)
+        return view
+
     def demand_reports(self, bidder: int) -> tuple[NDArray[np.float64], Bundles]:
         """Return the prices that a bidder answered, and her answers."""
         rounds = self._left.get(bidder)
@@ -130,6 +140,13 @@ class Reports:
     def has_valued(self, bidder: int, bundle: Bundle) -> bool:
         """Return whether the bidder has reported this bundle's value."""
         return _key(bundle) in self._values[bidder]
+
+    def bid(self, bidder: int, bundle: Bundle) -> float:
+        """Return a bidder's inferred value for one bundle, or 0 if she has not named it."""
+        if self.has_valued(bidder, bundle):
+            return self._values[bidder][_key(bundle)]
+        prices, bundles = self.demand_reports(bidder)
+        return float((prices[(bundles == bundle).all(axis=1)] @ bundle).max(initial=0.0))
 
     def inferred_values(self, bidder: int) -> tuple[Bundles, Values]:
         """Return each non-empty bundle that a bidder has named, and her bid for it.

@@ -11,7 +11,7 @@ from bidlab.commands.running import ONCE, Running, Several, plan_flags, run_plan
 
 def auction(
     *domain: str,
-    mechanism: Several[Literal["mlhca", "ml-cca", "cca"]] = None,
+    mechanism: Several[Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"]] = None,
     preset: Several[Literal["paper"]] = None,
     price_rule: Several[Literal["increment", "multiscale"]] = None,
     ml_price_rule: Several[Literal["nextprice"]] = None,
@@ -20,6 +20,11 @@ def auction(
     clock_rounds: Several[int] = None,
     ml_rounds: Several[int] = None,
     value_rounds: Several[int] = None,
+    random_rounds: Several[int] = None,
+    optimiser: Several[Literal["search", "milp", "enumeration"]] = None,
+    training_optimiser: Several[Literal["search", "milp", "enumeration"]] = None,
+    time_limit: Several[float] = None,
+    activity_rules: Several[str] = None,
     groups: Annotated[bool, Parameter(negative="--no-groups")] = True,
     bridge_bid: Annotated[bool, Parameter(negative="--no-bridge-bid")] = True,
     marginal_economies: Annotated[bool, Parameter(negative="--no-marginal-economies")] = True,
@@ -60,6 +65,17 @@ def auction(
         Demand queries from the ML price rule.
     value_rounds
         Value queries to each bidder.
+    random_rounds
+        How many of MLCA's or BOCA's value queries are random; by default two fifths.
+    optimiser
+        Finds the networks' demands and allocations; search by default. The others are exact.
+    training_optimiser
+        Finds the networks' demands during training.
+    time_limit
+        Seconds for each MILP over networks; 600 by default.
+    activity_rules
+        Any of points, revealed-preference, garp, final-cap, relative-cap and intermediate-cap,
+        joined by +. A breach ends the run.
     groups
         Wire neurons to the market's item groups.
     bridge_bid

@@ -8,13 +8,15 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat
 from auctions import Increment, Instance, NextPrice, presets, sats
 from bridges import MultiScaleClock
 
+WITHOUT_CLOCK = "mlca", "boca", "random"
+
 
 class PriceSettings(BaseModel):
     """A mechanism's two price slots. None leaves a choice to the mechanism or the preset."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    mechanism: Literal["mlhca", "ml-cca", "cca"] = "mlhca"
+    mechanism: Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"] = "mlhca"
     preset: Literal["paper"] | None = None
     price_rule: Literal["increment", "multiscale"] | None = None
     ml_price_rule: Literal["nextprice"] | None = None
@@ -23,6 +25,8 @@ class PriceSettings(BaseModel):
 
     def rule_names(self, instance: Instance) -> dict[str, str | None]:
         """Return the names of the rules that fill the two slots."""
+        if self.mechanism in WITHOUT_CLOCK:
+            return {"price_rule": None, "ml_price_rule": None}
         calibrated = isinstance(instance, sats.SatsInstance)
         baseline = calibrated and (self.preset is not None or self.mechanism != "mlhca")
         priced = self._start_prices(instance) is not None

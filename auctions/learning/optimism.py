@@ -1,0 +1,118 @@
+"""BOCA's learner: networks that bound the bidders' values from above (Weissteiner et al. 2023)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from auctions.networks.network import Network
+from auctions.networks.wiring import lay_out
+from auctions.vocabulary.parts import check_counts, check_positive, part
+from auctions.vocabulary.reports import Reports
+
+
+@part
+class OptimisticRecipe:
+    """The shape and training of a mean network and of its upper bound.
+
+    Parameters
+    ----------
+    depth, neurons, skip, epochs, rate, l2
+        As in `Recipe`.
+    train_cutoffs
+        Whether the cut-offs are trained, or stay as drawn.
+    batch, points
+        The reports in one step, and the random bundles at which it shapes the bound.
+    dropout, dropout_decay
+        The share of neurons dropped in the first epoch, and the factor on it in each next one.
+    clip
+        The limit on the norm of the upper bound's gradient.
+    exploration, sharpness, above
+        The paper's pi_exp, c and pi_above: how hard the bound is pushed up, how soon that fades
+        with its distance from the mean, and how hard it is kept above the mean.
+    mean, variance
+        Of a neuron's input at the start.
+    smoothing
+        Below this error, the mean network's loss is squared and not absolute.
+
+    Examples
+    --------
+    >>> OptimisticRecipe(epochs=100).points
+    128
+    """
+
+    depth: int = 1
+    neurons: int = 32
+    skip: bool = True
+    epochs: int = 600
+    rate: float = 5e-3
+    l2: float = 1e-7
+    train_cutoffs: bool = True
+    batch: int = 128
+    points: int = 128
+    dropout: float = 0.0
+    dropout_decay: float = 0.9
+    clip: float = 0.1
+    exploration: float = 0.05
+    sharpness: float = 120.0
+    above: float = 120.0
+    mean: float = 1.5
+    variance: float = 0.06
+    smoothing: float = 1 / 64
+
+    def __post_init__(self) -> None:
+        check_counts(self, "depth", least=1, most=32)
+        check_counts(self, "neurons", least=1, most=2048)
+        check_counts(self, "epochs", "batch", "points", least=1)
+        check_positive(self, "rate", "clip", "sharpness", "mean", "variance", "smoothing")
+        check_positive(self, "l2", "exploration", "above", or_zero=True)
+        if not (0 <= self.dropout < 1 and 0 <= self.dropout_decay <= 1):
+            raise ValueError("dropout must lie in [0, 1), and dropout_decay in [0, 1]")
+
+
+@part
+class OptimisticTraining:
+    """Train upper bounds on value reports, in torch. Bidders with the same recipe form one batch.
+
+    `recipe`, `groups` and `segments` are as in `MixedTraining`. Demand reports are not used.
+
+    Examples
+    --------
+    >>> from auctions import Market
+    >>> reports = Reports(Market([1, 1], bidders=1))
+    >>> reports.add_value(0, np.array([1, 1]), 8.0)
+    >>> [network] = OptimisticTraining().fit(reports, None, np.random.default_rng(0))
+    >>> network.values([[1, 1]]).round()
+    array([8.])
+    """
+
+    recipe: OptimisticRecipe | Sequence[OptimisticRecipe] = OptimisticRecipe()
+    groups: bool = False
+    segments: int = 16
+
+    def __post_init__(self) -> None:
+        check_counts(self, "segments", least=1)
+
+    def fit(
+        self,
+        reports: Reports,
+        previous: Sequence[Network] | None,
+        rng: np.random.Generator,
+        threads: int = 1,
+    ) -> list[Network]:
+        from auctions.learning.uncertainty import train_bounds  # torch takes seconds to import
+
+        market, count = reports.market, reports.market.n_bidders
+        recipes = self.recipe if isinstance(self.recipe, Sequence) else [self.recipe] * count
+        if len(recipes) != count:
+            raise ValueError(f"recipes by bidder need {count} entries")
+        batches = defaultdict(list)
+        for bidder, recipe in enumerate(recipes):
+            batches[recipe].append(bidder)
+        networks: dict[int, Network] = {}
+        for recipe, bidders in batches.items():
+            groups = market.groups if self.groups else ()
+            layout = lay_out(market.capacities, recipe.neurons, groups, self.segments)
+            bounds = train_bounds(reports, bidders, layout, recipe, rng)
+            networks.update(zip(bidders, bounds.upper, strict=True))
+        return [networks[bidder] for bidder in range(count)]
