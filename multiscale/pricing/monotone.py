@@ -39,8 +39,8 @@ SCOUT_AFTER, SCOUT_SHARE, SCOUT_REFUSALS = 650, 0.2, 14.0  # the last is times o
 
 PROBE_JUMP = 3.0  # at least, from the leader
 SUSPICION = 12.0  # odds for a jump at which to probe, times outcomes^(1/3)
-ALARM = 3000.0  # further factor in those odds at which to restart
-DROUGHT = 0.2  # times those odds: missed sales in a row that show a fall too small for probes
+ALARM = 4e5  # odds at which to restart, times (outcomes / 1000)^3: an old tally is worth more
+DROUGHT = 25.0  # missed sales in a row that show a fall too small for probes; grows likewise
 SURE, JUMPED = 0.985, 0.95  # the most that the fit, and that a jump, may claim of one outcome
 
 MEMORY = np.dtype(
@@ -51,6 +51,8 @@ MEMORY = np.dtype(
         ("last_round", "i8"),
         ("weight", "f8"),  # of one outcome now
         ("suspicion", "f8"),
+        ("alarm", "f8"),
+        ("worst_drought", "f8"),
         ("drought", "f8"),  # sales that were due since the last one above the lower probe
         ("odds", "f8", 2),  # CUSUM likelihood ratios of "nothing sells" and "everything sells"
         ("probe", "i8", 2),  # the prices that would tell
@@ -84,7 +86,7 @@ def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
         state.drought /= 2
     state.last_round = round_
     up = int(state.odds[1] > state.odds[0])
-    if state.odds[up] > ALARM * state.suspicion or state.drought > DROUGHT * max(state.suspicion, 120):
+    if state.odds[up] > state.alarm or state.drought > state.worst_drought:
         for j in range(tally.size):
             tally[j].offers = tally[j].sales = 0.0
         state.age = state.review = 0
@@ -115,6 +117,8 @@ def review(tally: Records, memory: Records) -> None:
             if tally[j].margin * tally[j].sales * tally[j].offers > most:
                 leader, most = j, tally[j].margin * tally[j].sales * tally[j].offers
     state.suspicion = SUSPICION * (outcomes + 1) ** (1 / 3)
+    maturity = max(outcomes / 1000, 1.0)
+    state.alarm, state.worst_drought = ALARM * maturity**3, DROUGHT * maturity ** (1 / 3)
     state.probe[0], state.probe[1] = _probes(tally, leader)
 
     scout, refusals, climbing = _above(tally, highest, SCOUT_JUMP), 0.0, state.age > 0

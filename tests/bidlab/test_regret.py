@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from bidlab.cli import main
+from bidlab.commands.regret import regret
+from bidlab.experiments.regret import ADVERSARIES, LEARNERS, STREAMS, Settings, run
+
+
+@pytest.mark.parametrize("adversary", [*ADVERSARIES, *STREAMS])
+def test_prod_keeps_its_bound_against_every_adversary(adversary):
+    record = run(Settings(learner="prod", adversary=adversary, rounds=500), seed=1)
+    assert record["regret_over_bound"] <= 1
+    assert record["best_regret"] == max(record["regret"]) == record["path"]["regret"][-1]
+    assert adversary in regret.__doc__
+
+
+def test_every_learner_runs_and_plots(tmp_path, capsys):
+    flags = ["--rounds", "200", "--high", "100", "--seeds", "1-2", "--json"]
+    assert main(["regret", "--learners", ",".join(LEARNERS), *flags]) == 0
+    records = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert len(records) == 2 * len(LEARNERS)
+    assert len({round(record["best_total"], 6) for record in records}) == 2  # one per seed
+    assert all(name in regret.__doc__ for name in LEARNERS)
+    assert main(["regret", "--learners", "msmw,ucb1", *flags, "--plot", f"{tmp_path}/r.svg"]) == 0
+    assert "bound" in (tmp_path / "r.svg").read_text()
+
+
+def test_a_users_matrix(tmp_path, capsys):
+    path = tmp_path / "rewards.csv"
+    path.write_text("round;safe;risky\n1;0,5;-20\n2;0,5;10\n3;0,5;15\n")
+    record = run(Settings(learner="leader", file=path), seed=0)
+    assert (record["ranges"], record["regret"]) == ([0.5, 20], [0, 3.5])
+    assert main(["regret", str(path)]) == 0
+    assert "the first labels the rounds" in " ".join(capsys.readouterr().out.split())
+    assert main(["regret", str(path), "--ranges", "1,10"]) == 2
+    assert "line 2, column 'risky': '-20' exceeds 10" in capsys.readouterr().err
+    assert main(["regret", str(path), "--learners", "ucb1"]) == 2
+    assert "ucb1 needs rewards that are not negative" in capsys.readouterr().err
+    assert main(["regret", "missing.csv"]) == 2
+    assert "neither a file nor an adversary" in capsys.readouterr().err
+
+
+def test_records_stay_small():
+    record = run(Settings(adversary="coin-flips", actions=5000, rounds=200), seed=0)
+    assert len(json.dumps(record)) < 20_000
