@@ -1,5 +1,8 @@
 """Multi-scale learners as price rules for clock auctions."""
 
+from bridges.bandit import BanditClock
 from bridges.clock import MultiScaleClock
+from bridges.plain import PlainMultiScaleClock
+from bridges.predicted import MultiScaleNextPrice
 
-__all__ = ["MultiScaleClock"]
+__all__ = ["BanditClock", "MultiScaleClock", "MultiScaleNextPrice", "PlainMultiScaleClock"]

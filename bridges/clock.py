@@ -1,23 +1,19 @@
 """The default clock: it finds the scale of prices, then lets a learner price each item."""
 
-import math
-import warnings
-
 import numpy as np
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
 from auctions.vocabulary.market import Prices
-from bridges.levels import check_range, learn, start_learners
-from bridges.scale import ENOUGH, advance_search, start_search
-from bridges.schedule import next_steps, start_schedule
+from bridges.levels import learn, start_learners
+from bridges.scale import ENOUGH, RangedRule, next_probe, over_demand_left, start_search
+from bridges.schedule import is_galloping, next_steps, start_schedule
 
 _SHARE_OF_ROUNDS = 0.8  # in which an ascending clock can cross the range
-_SHORTEST_RISE = 0.05
 
 
 @part
-class MultiScaleClock:
+class MultiScaleClock(RangedRule):
     """A clock that needs no start prices: a multi-scale learner sets each item's price.
 
     The first round is at the reserve prices. A few more find the scale. Then each learner is
@@ -41,71 +37,50 @@ class MultiScaleClock:
     (True, 1.0)
     """
 
-    low: float = 1e-3
-    high: float = 1e12
     ascending: bool = False
 
-    def __post_init__(self) -> None:
-        check_range(self.low, self.high)
+    # What turns steps into prices. The study puts plain multiplication in its place.
+    _start_learners = staticmethod(start_learners)
+    _learn = staticmethod(learn)
 
     def start(self, market: Market, rounds: int, rng: np.random.Generator) -> State:
-        return {} if self.ascending else {"search": start_search(self.low, self.high, rounds)}
+        return {} if self.ascending else {"search": start_search(self, rounds)}
 
     def next_prices(self, state: State, clock: Clock) -> Prices | None:
-        reserves = clock.market.reserves
-        if clock.round == 0:
-            return clock.prices[-1] if self.ascending and len(clock.prices) else reserves
         if self.ascending:
             return self._ascend(state, clock)
-        if clock.round == 1:
-            return reserves + self.low
-        excess = clock.excess_demand[-1]
+        reserves, latest = clock.market.reserves, -1
         if "search" in state:
-            search = state["search"]
-            if not advance_search(search, _over_demand_left(clock)):
-                if clock.round == clock.rounds - 1 and None in (search["below"], search["above"]):
-                    self._warn("the rounds ran out before prices reached the bidders' values")
-                return reserves + search["markup"]
-            found = reserves + state.pop("search")["markup"]
-            excess = clock.excess_demand[(clock.prices == found).all(axis=1)][-1]
-            state["learners"] = self._start_learners(np.full(excess.size, search["markup"]))
-            state["schedule"] = start_schedule(clock)
-        steps = next_steps(state["schedule"], clock, excess)
+            if (probe := next_probe(self, state["search"], clock)) is not None:
+                return probe
+            markups = np.full(reserves.size, state.pop("search")["markup"])
+            state.update(learners=self._start_learners(markups), schedule=start_schedule(clock))
+            latest = np.flatnonzero((clock.prices == reserves + markups).all(axis=1))[-1]
+        steps = next_steps(state["schedule"], clock, clock.excess_demand[latest])
+        if clock.round == clock.rounds - 1 and is_galloping(state["schedule"]):
+            self.warn()
         return reserves + self._learn(state["learners"], steps)
 
     def _ascend(self, state: State, clock: Clock) -> Prices | None:
-        reserves, last, over = clock.market.reserves, clock.prices[-1], clock.excess_demand[-1] > 0
-        left = _over_demand_left(clock)
-        if clock.round == 2 and left <= ENOUGH:
-            self._warn("the first rise may have passed the bidders' values, and prices cannot fall")
-        if not over.any():
+        reserves = clock.market.reserves
+        last = clock.prices[-1] if len(clock.prices) else reserves
+        if clock.round == 0:
+            return last
+        first, excess = clock.excess_demand[[-clock.round, -1]]
+        if clock.round == 2 and over_demand_left(clock) <= ENOUGH:
+            self.warn("the first rise may have passed the values, and prices may not fall")
+        if excess.max() <= 0:
             return None
-        if clock.round == clock.rounds - 1 and left > ENOUGH:
-            self._warn("the rounds ran out before prices reached the bidders' values")
+        if clock.round == clock.rounds - 1:
+            self.warn()
         if clock.round == 1:
             markups = np.maximum(last - reserves, self.low)
             state["learners"] = self._start_learners(markups)
             return np.maximum(reserves + markups, last)
-        pace = math.log(self.high / self.low) / (_SHARE_OF_ROUNDS * clock.rounds)
-        # Until somebody reacts all prices are negligible, and none may be left behind.
-        rising = over | (clock.demands[-1] == clock.demands[-clock.round]).all()
-        steps = rising * max(pace * min(left, 1) ** 2, _SHORTEST_RISE)
-        raised = np.maximum(reserves + self._learn(state["learners"], steps), last)
-        return np.where(rising, raised, last)
-
-    _start_learners = staticmethod(start_learners)
-    _learn = staticmethod(learn)
-
-    def _warn(self, cause: str) -> None:
-        warnings.warn(
-            f"the allocation may be poor: {cause}; "
-            f"give the clock more rounds, or a better range than {self.low:g} to {self.high:g}",
-            RuntimeWarning,
-            stacklevel=2,
-        )
-
-
-def _over_demand_left(clock: Clock) -> float:
-    """Return the last round's over-demand, as a share of that in the rule's first round."""
-    first, last = np.maximum(clock.excess_demand[[-clock.round, -1]], 0).sum(axis=1)
-    return float(last / max(first, 1))
+        left = np.clip(excess / np.maximum(first, 1), 0, 1)
+        if (clock.demands[-1] == clock.demands[-clock.round]).all():
+            left[:] = 1  # until somebody reacts all prices are negligible, and none may lag
+        to_go = np.log(self.high / state["learners"]["means"]) / (clock.rounds - clock.round)
+        pace = np.maximum(to_go, self.span / (_SHARE_OF_ROUNDS * clock.rounds))
+        markups = self._learn(state["learners"], pace * np.sqrt(left))
+        return np.where(left > 0, np.maximum(reserves + markups, last), last)

@@ -3,8 +3,6 @@
 A level is a markup on the item's reserve price. The posted markup is the learner's mean level.
 """
 
-from numbers import Real
-
 import numpy as np
 
 from auctions.prices.rule import State
@@ -18,15 +16,6 @@ _RATIO = 4.0  # the mean level moves smoothly even on so coarse a grid
 _NEGLIGIBLE = 1e-9  # of the first markups; a longer fall would use up the log-weights' digits
 _ETA = 0.5
 _LARGEST_GAIN = 0.4  # in log-weight, within the ln(1 + eta) that one Prod step allows
-
-
-def check_range(low: float, high: float) -> None:
-    """Refuse a range of markups that is empty, or not one of amounts of money."""
-    if not (isinstance(low, Real) and isinstance(high, Real) and LOWEST <= low < high <= HIGHEST):
-        raise ValueError(
-            f"the price range must have {LOWEST:g} <= low < high <= {HIGHEST:g}, "
-            f"got low={low!r} and high={high!r}"
-        )
 
 
 def start_learners(markups: Prices) -> State:

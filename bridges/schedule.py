@@ -11,7 +11,8 @@ _RATES = 0.8, 0.05  # the first and the last: long steps draw varied bundles, sh
 _LAST_WEIGHT = 3.5  # of over-demand against under-demand, so that late bids fit together
 _LONGEST_STEP = 1.5
 _CLIMB = 20.0  # what the shortest cap on rises adds up to, over all rounds
-_PATIENCE = 0.35  # the share of the rounds after which a one-sided item starts to gallop
+_PATIENCE = 0.35  # the share of the rounds after which a one-sided item starts to gallop;
+# an over-demanded one starts at once if two rises in a row have changed nothing
 _LONGEST_STRIDE = 4.0
 _MEMORY = 8
 _NUDGES = -0.015, 0.045
@@ -31,7 +32,9 @@ def next_steps(schedule: State, clock: Clock, excess: NDArray[np.int64]) -> Valu
     steps = rate * pressure(excess / capacities, _LAST_WEIGHT**progress)
     # The more units an item has, the more a bid above its clearing price can displace.
     caps = np.maximum(_LONGEST_STEP / capacities, min(_CLIMB / clock.rounds, _LONGEST_STEP))
-    steps = _gallop(schedule, np.minimum(steps, caps), _PATIENCE * clock.rounds)
+    ignored = clock.round > first + 1 and (clock.excess_demand[-3:] == excess).all()
+    patience = np.where(ignored & (excess > 0), 0, _PATIENCE * clock.rounds)
+    steps = _gallop(schedule, np.minimum(steps, caps), patience)
     if (clock.excess_demand[-1 - _MEMORY : -1] == excess).all(axis=1).any():
         # The clock is going in circles, and drawing no new bids.
         nudges = clock.rng.uniform(*_NUDGES, excess.size)
@@ -39,12 +42,17 @@ def next_steps(schedule: State, clock: Clock, excess: NDArray[np.int64]) -> Valu
     return steps
 
 
+def is_galloping(schedule: State) -> bool:
+    """Return whether some price is rising by the longest strides, and so is far from clearing."""
+    return bool(((schedule["strides"] == _LONGEST_STRIDE) & (schedule["streaks"] > 0)).any())
+
+
 def pressure(relative_excess: Values, weight: float) -> Values:
     """Return the push on each price, in which over-demand counts `weight` times as much."""
     return np.where(relative_excess > 0, np.minimum(relative_excess, 3), relative_excess / weight)
 
 
-def _gallop(schedule: State, steps: Values, patience: float) -> Values:
+def _gallop(schedule: State, steps: Values, patience: Values) -> Values:
     """Double the steps of an item that has long been on one side; halve them once it turns."""
     signs, sizes, streaks, strides = (
         np.sign(steps),

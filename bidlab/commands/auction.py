@@ -13,10 +13,15 @@ def auction(
     *domain: str,
     mechanism: Several[Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"]] = None,
     preset: Several[Literal["paper"]] = None,
-    price_rule: Several[Literal["increment", "multiscale"]] = None,
-    ml_price_rule: Several[Literal["nextprice"]] = None,
+    price_rule: Several[
+        Literal["increment", "multiscale", "multiscale-bandit", "multiscale-plain"]
+    ] = None,
+    ml_price_rule: Several[Literal["nextprice", "multiscale"]] = None,
     start_price: Several[float] = None,
     increment: Several[float] = None,
+    low: Several[float] = None,
+    high: Several[float] = None,
+    ascending: bool | None = None,
     clock_rounds: Several[int] = None,
     ml_rounds: Several[int] = None,
     value_rounds: Several[int] = None,
@@ -59,6 +64,12 @@ def auction(
         The increment rule's first price for every item. SATS domains have calibrated ones.
     increment
         The share by which that rule raises a price.
+    low
+        Where the multiscale rules start to look for prices above the reserves; 1e-3 by default.
+    high
+        The other end of that range; 1e12 by default.
+    ascending
+        Never lower a price.
     clock_rounds
         Demand queries from the price rule.
     ml_rounds
@@ -93,7 +104,7 @@ def auction(
     capacities
         A bid file's units on sale: one number for all items, or a list like low=6,high=14.
     reserves
-        A bid file's least price of a unit, written in the same way.
+        The least price of a unit, written in the same way.
     decimal
         The decimal mark of a CSV file that leaves it open.
     path

@@ -58,9 +58,11 @@ def load_instance(settings: Settings, seed: int) -> Instance:
     domain = settings.domain
     reading = {key: getattr(settings, key) for key in ("capacities", "reserves", "decimal")}
     if isinstance(domain, str):
+        reserves = reading.pop("reserves")
         if given := [key for key, value in reading.items() if value is not None]:
             raise ValueError(f"--{given[0]} is for bid files, not for {domain}")
-        return sats.load(domain, seed, legacy=settings.legacy, bidders=settings.bidders)
+        instance = sats.load(domain, seed, legacy=settings.legacy, bidders=settings.bidders)
+        return _with_reserves(instance, reserves) if reserves else instance
     if not domain.exists():
         names = ", ".join(sats.DOMAINS)
         raise ValueError(f"{str(domain)!r:.200} is neither a file nor one of the domains {names}")
@@ -139,6 +141,16 @@ def run(
         record["excess_demand"] = result.excess_demand.tolist()
         record["efficiency_path"] = result.efficiency_path().tolist() if scored else None
     return record
+
+
+def _with_reserves(instance: Instance, reserves: float | dict[str, float]) -> Instance:
+    """Set a SATS instance's reserves. Its solver knows of none, so the efficiency is left out."""
+    market = instance.market
+    by_name = reserves if isinstance(reserves, dict) else dict.fromkeys(market.items, reserves)
+    by_index = {market.item(name): price for name, price in by_name.items()}
+    instance.market = market.replace(reserves=[by_index.get(j, 0) for j in range(market.n_items)])
+    instance.solve = None
+    return instance
 
 
 def _is_object(value: Any) -> bool:

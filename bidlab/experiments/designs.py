@@ -57,7 +57,7 @@ _FLAGS = {
 }
 # Every mechanism could take some of these, but they mean nothing without demand queries.
 _NEED_CLOCK = (
-    *("price_rule", "ml_price_rule", "start_price", "increment"),
+    *("price_rule", "ml_price_rule", "start_price", "increment", "low", "high", "ascending"),
     *("supplementary", "activity_rules", "training_optimiser"),
 )
 

@@ -6,9 +6,16 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from auctions import Increment, Instance, NextPrice, presets, sats
-from bridges import MultiScaleClock
+from bridges import BanditClock, MultiScaleClock, MultiScaleNextPrice, PlainMultiScaleClock
 
 WITHOUT_CLOCK = "mlca", "boca", "random"
+_RANGED_RULES = {
+    "multiscale": MultiScaleClock,
+    "multiscale-bandit": BanditClock,
+    "multiscale-plain": PlainMultiScaleClock,
+}
+
+PriceRuleName = Literal["increment", "multiscale", "multiscale-bandit", "multiscale-plain"]
 
 
 class PriceSettings(BaseModel):
@@ -18,10 +25,13 @@ class PriceSettings(BaseModel):
 
     mechanism: Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"] = "mlhca"
     preset: Literal["paper"] | None = None
-    price_rule: Literal["increment", "multiscale"] | None = None
-    ml_price_rule: Literal["nextprice"] | None = None
+    price_rule: PriceRuleName | None = None
+    ml_price_rule: Literal["nextprice", "multiscale"] | None = None
     start_price: PositiveFloat | None = None
     increment: PositiveFloat | None = None
+    low: PositiveFloat | None = None
+    high: PositiveFloat | None = None
+    ascending: bool | None = None
 
     def rule_names(self, instance: Instance) -> dict[str, str | None]:
         """Return the names of the rules that fill the two slots."""
@@ -30,21 +40,37 @@ class PriceSettings(BaseModel):
         calibrated = isinstance(instance, sats.SatsInstance)
         baseline = calibrated and (self.preset is not None or self.mechanism != "mlhca")
         priced = self._start_prices(instance) is not None
-        default = "increment" if baseline or priced else "multiscale"
-        ml_rule = self.ml_price_rule or (None if self.mechanism == "cca" else "nextprice")
+        default = "increment" if (baseline or priced) and not self._range() else "multiscale"
+        ml_default = "multiscale" if self.ascending else "nextprice"
+        ml_rule = self.ml_price_rule or (None if self.mechanism == "cca" else ml_default)
         return {"price_rule": self.price_rule or default, "ml_price_rule": ml_rule}
 
     def price_slots(self, instance: Instance) -> dict[str, Any]:
         """Return the mechanism's settings that follow from the choice of rules."""
-        slots: dict[str, Any] = {}
-        if self.rule_names(instance)["price_rule"] == "increment":
-            slots |= self._increment(instance)
-        elif self.start_price is not None or self.increment is not None:
-            raise ValueError("--start-price and --increment belong to --price-rule increment")
-        else:
-            slots["price_rule"] = MultiScaleClock()
-        if self.ml_price_rule is not None and (self.preset is None or self.mechanism == "cca"):
+        rule, ml_rule = self.rule_names(instance).values()
+        slots = self._increment(instance) if rule == "increment" else self._ranged(str(rule))
+        if ml_rule == "multiscale":
+            slots["ml_price_rule"] = MultiScaleNextPrice(ascending=bool(self.ascending))
+        elif ml_rule is not None and self.ascending:
+            raise ValueError(
+                "nextprice lowers prices; --ascending needs --ml-price-rule multiscale"
+            )
+        elif self.ml_price_rule is not None and (self.preset is None or self.mechanism == "cca"):
             slots["ml_price_rule"] = NextPrice()
+        return slots
+
+    def _range(self) -> dict[str, Any]:
+        return self.model_dump(include={"low", "high"}, exclude_none=True)
+
+    def _ranged(self, name: str) -> dict[str, Any]:
+        if self.start_price is not None or self.increment is not None:
+            raise ValueError("--start-price and --increment belong to --price-rule increment")
+        if self.ascending and name != "multiscale":
+            raise ValueError(f"{name} lowers prices; --ascending needs multiscale or increment")
+        settings = self._range() | ({"ascending": True} if self.ascending else {})
+        slots: dict[str, Any] = {"price_rule": _RANGED_RULES[name](**settings)}
+        if self.mechanism == "ml-cca":  # without calibration, the clock needs its share of rounds
+            slots |= {"clock_rounds": 50, "ml_rounds": 50}
         return slots
 
     def _start_prices(self, instance: Instance) -> Any:
@@ -53,6 +79,8 @@ class PriceSettings(BaseModel):
         return in_file if self.start_price is None else self.start_price
 
     def _increment(self, instance: Instance) -> dict[str, Any]:
+        if self._range():
+            raise ValueError("--low and --high belong to the multiscale price rules")
         slots: dict[str, Any] = {}
         if isinstance(instance, sats.SatsInstance):
             paper = self.preset is not None

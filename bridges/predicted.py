@@ -1,0 +1,109 @@
+"""The learners in the ML rounds, where they play against the networks' predicted demand."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auctions import Clock, Market, part
+from auctions.prices.rule import State
+from auctions.vocabulary.market import Allocation, Prices
+from auctions.vocabulary.parts import check_counts
+from bridges.levels import LOWEST, learn, start_learners
+from bridges.schedule import pressure
+
+_RATES = 0.8, 0.3  # of a rehearsal's first and last round
+_WEIGHTS = 2.0, 6.0  # of over-demand, likewise
+_EXPLORING = 0.6  # the share of the rounds that look for new bundles
+_JITTER = 0.1
+_CHEAPEST = 1e-6  # of the largest markup: the start of an item that was at its reserve
+
+
+class _Trial(NamedTuple):
+    """What the networks predict at some prices."""
+
+    prices: Prices
+    bundles: Allocation
+    excess: NDArray[np.int64]
+    objective: float  # W
+
+
+@part
+class MultiScaleNextPrice:
+    """Rehearse the multi-scale clock against the networks, and post the most telling prices.
+
+    At first those are the prices at which most bidders would name a new bundle. In the last
+    rounds they are those that raise the highest bids that fit together. Prices that are predicted
+    to clear the market come before either. Each rehearsal starts where the last found W lowest.
+
+    Parameters
+    ----------
+    steps
+        Rounds of each rehearsal.
+    ascending
+        Never lower a price, and stop once nothing is over-demanded.
+
+    Examples
+    --------
+    >>> from auctions import MLCCA, sats, simulate
+    >>> from bridges import MultiScaleClock
+    >>> mechanism = MLCCA(MultiScaleClock(), MultiScaleNextPrice(), ml_rounds=5)
+    >>> simulate(mechanism, sats.load("srvm", seed=1), seed=0).efficiency > 0.95
+    True
+    """
+
+    steps: int = 25
+    ascending: bool = False
+
+    def __post_init__(self) -> None:
+        check_counts(self, "steps", least=1)
+
+    def start(self, market: Market, rounds: int, rng: np.random.Generator) -> State:
+        return {}
+
+    def next_prices(self, state: State, clock: Clock) -> Prices | None:
+        if len(clock.prices) == 0:
+            raise ValueError("MultiScaleNextPrice needs earlier clock rounds to start from")
+        if self.ascending and clock.excess_demand[-1].max() <= 0:
+            return None
+        trials = list(self._rehearse(clock, state.get("anchor", clock.prices[-1])))
+        if not self.ascending:
+            state["anchor"] = min(trials, key=lambda trial: trial.objective).prices
+        if not trials[-1].excess.any():
+            return trials[-1].prices
+        merit = _novelty if clock.round <= _EXPLORING * clock.rounds else _fitting_bids
+        return max(trials, key=lambda trial: merit(trial, clock)).prices
+
+    def _rehearse(self, clock: Clock, anchor: Prices) -> Iterator[_Trial]:
+        market = clock.market
+        least = anchor if self.ascending else market.reserves
+        # As in the clock rounds, an item of many units is moved with more care.
+        care = 1 / market.capacities
+        markups = anchor - market.reserves
+        markups = np.maximum(markups, max(_CHEAPEST * markups.max(), LOWEST))
+        markups *= np.exp(care * clock.rng.uniform(-_JITTER, _JITTER, markups.size))
+        learners = start_learners(markups)
+        rates = np.geomspace(*_RATES, self.steps)
+        for rate, weight in zip(rates, np.geomspace(*_WEIGHTS, self.steps), strict=True):
+            prices = np.maximum(market.reserves + markups, least)
+            predicted = clock.predict(prices)
+            excess = predicted.bundles.sum(axis=0) - market.capacities
+            yield _Trial(
+                prices, predicted.bundles, excess, predicted.values.sum() - excess @ prices
+            )
+            if not excess.any():
+                return
+            markups = learn(learners, rate * care * pressure(excess / market.capacities, weight))
+
+
+def _novelty(trial: _Trial, clock: Clock) -> tuple[float, ...]:
+    named = (clock.demands == trial.bundles).all(axis=2).any(axis=0)
+    return -named.sum(), -trial.objective
+
+
+def _fitting_bids(trial: _Trial, clock: Clock) -> tuple[float, ...]:
+    same = (clock.demands == trial.bundles).all(axis=2)
+    standing = (same * (clock.prices @ trial.bundles.T)).max(axis=0)
+    bids, fit = trial.bundles @ trial.prices, trial.excess.max() <= 0
+    return fit, (bids > standing).any(), bids.sum() if fit else -trial.objective
