@@ -44,11 +44,10 @@ class RangedRule:
         return math.log(self.high / self.low)
 
     def check_crossed(self, clock: Clock) -> None:
-        """Warn, in the last round, if some item's over-demand has never come down."""
-        if clock.round == clock.rounds - 1:
-            excess = clock.excess_demand[-clock.round :]
-            if (excess > ENOUGH * np.maximum(excess[0], 0)).all(axis=0).any():
-                self.warn()
+        """Warn, in the last round, if some item has been over-demanded in every round."""
+        last = clock.round == clock.rounds - 1
+        if last and (clock.excess_demand[-clock.round :] > 0).all(axis=0).any():
+            self.warn()
 
     def warn(self, cause: str = "the rounds ran out before prices reached the values") -> None:
         """Say that the clock has missed the clearing prices."""

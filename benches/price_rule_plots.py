@@ -1,0 +1,47 @@
+"""Draw the figure of docs/bridges.md: ``python benches/price_rule_plots.py docs/bridges.png``."""
+
+import sys
+import warnings
+
+import numpy as np
+from price_rules import RULES
+
+from auctions import sats, simulate
+from bidlab.plots.style import figure, looks
+
+DOMAINS, SEEDS = ("lsvm", "mrvm"), range(101, 106)
+SHOWN = "multiscale", "calibrated", "too-low", "too-high"
+PANELS = "mean price of a unit", "excess demand per unit on sale", "efficiency, %"
+
+
+def paths(instance, rule):
+    """Return the three series by round. An auction that has ended keeps its last figures."""
+    result, supply = (
+        simulate(RULES[rule](instance), instance, instance.seed),
+        instance.market.capacities,
+    )
+    rounds = result.demand_queries
+    series = (
+        result.prices @ supply / supply.sum(),
+        result.excess_demand.sum(axis=1) / supply.sum(),
+        100 * result.efficiency_path()[:rounds],
+    )
+    return np.pad(series, ((0, 0), (0, 100 - rounds)), mode="edge")
+
+
+def draw(path):
+    with figure(path, panels=len(PANELS) * len(DOMAINS)) as axes:
+        for column, domain in enumerate(DOMAINS):
+            instances, panels = [sats.load(domain, seed) for seed in SEEDS], axes[column::2]
+            for rule, look in zip(SHOWN, looks(), strict=False):
+                means = np.mean([paths(instance, rule) for instance in instances], axis=0)
+                for axis, title, series in zip(panels, PANELS, means, strict=True):
+                    axis.plot(range(2, 101), series[1:], label=rule, **look)
+                    axis.set(title=f"{domain.upper()}: {title}", xlabel="round")
+            panels[0].set_yscale("log")
+        axes[0].legend()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", RuntimeWarning)
+    draw(sys.argv[1])

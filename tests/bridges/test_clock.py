@@ -1,0 +1,105 @@
+"""The default clock: its efficiency, and its conduct on awkward markets."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from auctions import CCA, sats, simulate
+from bridges import BanditClock, MultiScaleClock, PlainMultiScaleClock
+from bridges.levels import learn, start_learners
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+VALUES = np.random.default_rng(0).uniform(1, 2, (4, 3))
+FALLING = -np.sort(-np.random.default_rng(0).uniform(0, 100, (4, 2, 500)))
+MARKETS = {
+    "one bidder": ([2, 1], [[3, 0]]),
+    "one item": ([1], [[5], [5.5], [2]]),
+    "no values": ([1, 2], [[0, 0], [0, 0]]),
+    "500 units": ([500, 500], FALLING.tolist()),
+    "an unwanted item": ([1, 1, 1], VALUES * [1, 1, 0]),
+    "bidders far apart": ([1, 2, 3], VALUES * [[1], [1], [1e6], [1e6]]),
+    "a crowd of small bidders": ([1, 1, 1], np.vstack([*[VALUES] * 3, 1e6 * VALUES[:2]])),
+    "items far apart": ([1, 2, 3], VALUES * [1, 1e3, 1e6]),
+    "one dear item": ([30, 2, 1], VALUES * [1, 1, 1e6]),
+    "reserves": ([1, 2, 3], VALUES + 1000, [1000, 1001.5, 2000]),
+    **{f"values of {unit:g}": ([1, 2, 3], unit * VALUES) for unit in (1e-12, 1e-3, 1e11, 1e20)},
+}
+
+
+@pytest.mark.parametrize(("rounds", "least"), [(20, 0.98), (100, 0.995)])
+@pytest.mark.parametrize("name", MARKETS)
+def test_awkward_markets_end_efficiently(additive, name, rounds, least):
+    instance = additive(*MARKETS[name])
+    result = simulate(CCA(MultiScaleClock(), clock_rounds=rounds), instance, seed=0)
+    assert result.efficiency >= least
+
+
+@pytest.mark.parametrize(
+    ("domain", "published"), [("gsvm", 1.77), ("lsvm", 8.36), ("srvm", 0.41), ("mrvm", 6.94)]
+)
+def test_it_loses_less_than_the_calibrated_ml_cca(domain, published):
+    runs = (simulate(CCA(MultiScaleClock()), sats.load(domain, s), s) for s in range(1, 31))
+    assert 100 * np.mean([1 - run.efficiency for run in runs]) <= published
+
+
+def test_twenty_rounds_end_near_each_items_clearing_price(additive):
+    worth = np.linspace(0, 2, 21)[::-1, None] * [1e5, 1e6, 1e7]
+    instance = additive([10] * 3, [worth[:10].T.tolist()] * 2)
+    result = simulate(CCA(MultiScaleClock(), clock_rounds=20), instance, seed=0)
+    assert result.prices[-1] == pytest.approx(worth[5], rel=0.25)
+
+
+@pytest.mark.parametrize("leaving", [1, 3, 6, 12])
+def test_a_withdrawal_does_not_mislead_it(additive, leaving):
+    instance = additive([1, 2, 3], 1e6 * np.vstack([VALUES, 5 + VALUES]))
+
+    def withdraw(auction):
+        if len(auction.reports.prices) == leaving and len(auction.reports.active) == 8:
+            for name in "34567":
+                auction.withdraw(name)
+
+    result = simulate(CCA(MultiScaleClock()), instance, seed=0, watch=withdraw)
+    assert result.welfare == pytest.approx(1e6 * VALUES[:3].max(axis=0) @ [1, 2, 3], rel=0.005)
+
+
+@pytest.mark.parametrize("domain", sats.DOMAINS)
+def test_an_ascending_clock_never_falls_and_ends_without_over_demand(domain):
+    result = simulate(CCA(MultiScaleClock(ascending=True)), sats.load(domain, 1), seed=0)
+    assert (np.diff(result.prices, axis=0) >= 0).all()
+    assert result.excess_demand[-1].max() <= 0
+    assert result.efficiency > 0.6
+
+
+@pytest.mark.parametrize(
+    ("rule", "unit", "rounds"),
+    [
+        (MultiScaleClock(), 1e25, 3),
+        (MultiScaleClock(1, 10), np.array([1, 1, 1e26]), 14),
+        (MultiScaleClock(ascending=True), 1e-9, 100),
+        (MultiScaleClock(1, 10, ascending=True), 1e9, 100),
+        (PlainMultiScaleClock(1, 10), 1e9, 100),
+        (PlainMultiScaleClock(1, 10), 1e-9, 100),
+        (BanditClock(), np.array([1, 1, 1e9]), 60),
+    ],
+)
+def test_missing_the_clearing_prices_is_never_silent(additive, rule, unit, rounds):
+    with pytest.warns(RuntimeWarning, match="the allocation may be poor"):
+        simulate(CCA(rule, clock_rounds=rounds), additive([9, 9, 1], unit * VALUES), seed=0)
+
+
+@given(st.floats(-25, 20), st.lists(st.floats(-2, 2), min_size=1, max_size=4))
+def test_a_learners_mean_moves_by_about_its_step(magnitude, steps):
+    markups = np.full(2, 10.0**magnitude)
+    learners = start_learners(markups)
+    for step in steps:
+        moved = learn(learners, np.array([step, 0.0]))
+        assert np.log(moved / markups) == pytest.approx([step, 0], rel=0.1, abs=0.01)
+        markups = moved
+
+
+def test_a_long_fall_reaches_the_reserve_and_can_be_undone():
+    learners = start_learners(np.ones(1))
+    assert [learn(learners, np.array([-4.0])) for _ in range(50)][-1] == 0
+    assert [learn(learners, np.array([4.0])) for _ in range(6)][-1] > 1
