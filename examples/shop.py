@@ -30,9 +30,8 @@ with TemporaryDirectory() as folder:
             for offer, value in zip(offers, hour, strict=True):  # the hour's outcomes come together
                 pricer.observe(offer.id, sold=value >= offer.price)
         pricer.save(state)
-        print(
-            f"day {day:2}: mean price {pricer.revenue / pricer.sales:5.2f}, profit {pricer.profit:7,.0f}"
-        )
+        paid = pricer.revenue / pricer.sales
+        print(f"day {day:2}: mean price {paid:5.2f}, profit {pricer.profit:7,.0f}")
 
 best = best_fixed_price(everyone.ravel(), prices=MENU, cost=COST)
 print(f"the best fixed price, {best.price}, would have made {best.profit:,.0f}")

@@ -88,7 +88,7 @@ def _replay(data: Data, settings: Settings, algorithm: str, seed: int) -> dict[s
     if settings.delta:
         guarded = best_fixed_price(values, cost=cost, delta=settings.delta)
         record |= {"guarded_price": guarded.price, "guarded_profit": guarded.profit}
-    benchmark = (values >= best.price) * (best.price - cost)
+    benchmark = np.where(values >= best.price, best.price - cost, 0.0)
     return record | _accounts(pricer.run(values, trace=True), pricer.menu, values, benchmark)
 
 
@@ -160,7 +160,9 @@ def _recommend(data: Data, settings: Settings, algorithm: str, seed: int) -> dic
     pricer = PostedPricer(prices=_menu_around(distinct, settings), cost=cost, seed=seed)
     pricer.warm_start(logged, sold)
 
-    edges = distinct if distinct.size <= LOG_ROWS else np.geomspace(*distinct[[0, -1]], LOG_ROWS)
+    edges = (
+        distinct if distinct.size <= LOG_ROWS else np.geomspace(distinct[0], distinct[-1], LOG_ROWS)
+    )
     bins = np.unique(np.searchsorted(edges, logged, side="right"), return_inverse=True)[1]
     offers, sales = np.bincount(bins), np.bincount(bins, sold).astype(int)
     prices = np.array([float(f"{price:.10g}") for price in np.bincount(bins, logged) / offers])

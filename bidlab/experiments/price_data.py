@@ -53,9 +53,8 @@ def read_data(
     groups = None if group is None else table.position(group)
     outcomes = None if sold is None else table.position(sold)
     money = None if column is None else table.position(column)
-    valued = table.find(*_VALUES) if money is None else fold(table.names[money]) in _VALUES or None
-    if outcomes is None and groups is None and valued is None and len(table.names) > 1:
-        outcomes = table.find(*_SOLD)
+    if outcomes is None and groups is None:
+        outcomes = _outcome_column(table, money)
     if money is None:
         money = _money_column(table, _VALUES if outcomes is None else _PRICES, {groups, outcomes})
     if money in (groups, outcomes):
@@ -77,6 +76,14 @@ def read_data(
         read += f", and outcomes from {table.names[outcomes]!r}"
         return Data(read, amounts, sold=_read_outcomes(table, outcomes))
     return Data(read, amounts)
+
+
+def _outcome_column(table: Table, money: int | None) -> int | None:
+    """Return the column that makes the file a log: outcomes beside numbers that are not values."""
+    names = table.names if money is None else [table.names[money]]
+    outcomes = None if any(fold(name) in _VALUES for name in names) else table.find(*_SOLD)
+    others = (j for j in range(len(table.names)) if j != outcomes)
+    return outcomes if outcomes != money and any(map(table.is_numeric, others)) else None
 
 
 def _money_column(table: Table, usual: tuple[str, ...], taken: set[int | None]) -> int:

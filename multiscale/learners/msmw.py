@@ -16,6 +16,7 @@ from multiscale.checks import (
     SLACK,
     Floats,
     Seed,
+    check_rewards,
     count,
     distribution,
     floats,
@@ -45,9 +46,18 @@ class MirrorDescent(FullInformation):
         return self._p.copy()
 
     def advance(self, rewards: Floats, played: Floats) -> None:
-        self._second_moment = _advance(
-            self._log_p, self._p, self._rates, self._linear, self._second_moment, rewards, played
-        )
+        self._advance(rewards, played)
+
+    def run(self, rewards: ArrayLike) -> Floats:
+        # The kernel sums the earnings itself, which saves writing out every distribution.
+        matrix = check_rewards(rewards, self.ranges, self.signed)
+        self.rounds += len(matrix)
+        return self._advance(matrix, np.empty((0, 0)))
+
+    def _advance(self, rewards: Floats, played: Floats) -> Floats:
+        earned, state = np.empty(len(rewards)), (self._log_p, self._p, self._rates, self._linear)
+        self._second_moment = _advance(*state, self._second_moment, rewards, played, earned)
+        return earned
 
 
 class MSMW(MirrorDescent):
@@ -228,14 +238,17 @@ def _scaled_start(ranges: Floats, prior: ArrayLike | None, initial: ArrayLike | 
 
 
 @compiled("contract", "reassoc")
-def step(log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats) -> float:
-    """Reweight and project `log_p` and `p` in place; return sum(p_i rate_i g_i^2)."""
-    drift = slope = second_moment = 0.0
+def step(
+    log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats
+) -> tuple[float, float]:
+    """Reweight and project `log_p` and `p` in place; return sum(p g) and sum(p rate g^2)."""
+    drift = slope = earned = second_moment = 0.0
     for i in range(p.size):
         gain = rates[i] * rewards[i]
         log_p[i] += gain
         drift += p[i] * gain
         slope += p[i] * rates[i]
+        earned += p[i] * rewards[i]
         second_moment += p[i] * gain * rewards[i]
     if linear:  # a loop of its own, or the vectorised one above would always pay for it
         for i in range(p.size):
@@ -243,7 +256,7 @@ def step(log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats)
             log_p[i] += correction
             drift += p[i] * correction
     normalise(log_p, p, rates, drift / slope if slope > 0 else 0.0)
-    return second_moment
+    return earned, second_moment
 
 
 @compiled()
@@ -255,11 +268,13 @@ def _advance(
     second_moment: float,
     rewards: Floats,
     played: Floats,
+    earned: Floats,
 ) -> float:
     for t in range(rewards.shape[0]):
-        for i in range(p.size):
+        for i in range(played.shape[1]):
             played[t, i] = p[i]
-        second_moment += step(log_p, p, rates, linear, rewards[t])
+        earned[t], moment = step(log_p, p, rates, linear, rewards[t])
+        second_moment += moment
     return second_moment
 
 

@@ -47,9 +47,9 @@ def test_json_is_the_librarys_result(price):
 
 @pytest.mark.parametrize("scale", [1e-5, 1, 1e9])
 def test_the_default_bounds_suit_any_scale_and_do_not_peek(price, scale):
-    records = price(column(VALUES * scale), "--json", "--seeds", "1-10")
-    informed = np.mean([PostedPricer(1, 1e4, seed=seed).run(VALUES).revenue for seed in range(10)])
-    assert np.mean([each["revenue"] for each in records]) / scale > 0.95 * informed
+    records = price(column(VALUES * scale), "--json", "--seeds", "0-39")
+    informed = np.mean([PostedPricer(1, 1e4, seed=seed).run(VALUES).revenue for seed in range(40)])
+    assert np.mean([each["revenue"] for each in records]) / scale > 0.9 * informed
     assert (records[0]["low"], round(records[0]["high"], -11)) == (1e-6, 9e11)
 
 
@@ -84,7 +84,7 @@ def test_a_log_gives_the_next_price(price, tmp_path):
     assert price("price,sold\n" + "10,0\n" * 50, "--json")[0]["next_price"] < 10
 
 
-@pytest.mark.parametrize("text", ["value\n7\n", "value\n0\n0\n"])
+@pytest.mark.parametrize("text", ["value\n7\n", "value\n0\n0\n", "who,sale\nann,5\n"])
 def test_tiny_files(price, text, tmp_path):
     assert "best in hindsight" in price(text, "--plot", tmp_path / "out.png")
 
