@@ -5,6 +5,8 @@ neurons alike. This one mixes a few large weights with many small ones, which ke
 and the variance of a neuron's input constant whatever the width.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,6 +35,11 @@ def mixture(inputs: int, mean: float = 1.0, variance: float = 0.09) -> tuple[flo
     return large, share, (2 * total - large * inputs * share) / (inputs * (1 - share))
 
 
+@lru_cache(maxsize=64)
+def _mixtures(inputs: tuple[int, ...], mean: float, variance: float) -> NDArray[np.float64]:
+    return np.array([mixture(each, mean, variance) for each in inputs]).T[:, :, None]
+
+
 def initial_network(
     layout: Layout,
     depth: int,
@@ -54,9 +61,7 @@ def initial_network(
 
     def draw(inputs: NDArray[np.int64] | int, rows: int, columns: int) -> NDArray[np.float64]:
         """Draw weights into neurons with so many `inputs`, which may differ by row."""
-        sizes, which = np.unique(inputs, return_inverse=True)
-        mixtures = np.array([mixture(size, mean, variance) for size in sizes.tolist()])
-        large, share, small = mixtures[which.ravel()].T[:, :, None]
+        large, share, small = _mixtures(tuple(np.ravel(inputs).tolist()), mean, variance)
         heights, choices = rng.random((2, rows, columns))
         return heights * np.where(choices < share, large, small)
 

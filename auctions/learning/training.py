@@ -11,7 +11,7 @@ from auctions.learning.descent import Adam, Examples, Schedule, descend, new_ada
 from auctions.learning.initialisation import initial_network
 from auctions.networks.draws import new_seed
 from auctions.networks.network import Network
-from auctions.networks.wiring import Layout, lay_out
+from auctions.networks.wiring import lay_out
 from auctions.optimisation.ascent import MAX_PRICE
 from auctions.vocabulary.parts import check_counts, check_positive, part
 from auctions.vocabulary.reports import Reports
@@ -47,7 +47,8 @@ class Recipe:
     Parameters
     ----------
     depth, neurons
-        Hidden layers, and the neurons in each that see all items.
+        Hidden layers, and the neurons in each that see all items: by default 48, or 16 beside
+        the neurons of item groups.
     skip
         Whether a linear skip connection leads from the counts to the output.
     epochs, rate, l2
@@ -75,23 +76,24 @@ class Recipe:
     """
 
     depth: int = 1
-    neurons: int = 16
+    neurons: int | None = None
     skip: bool = True
     epochs: int = 150
     rate: float = 3e-3
     l2: float = 0.0
-    warm_epochs: int = 30
-    renewal: float = 0.05
+    warm_epochs: int = 24
+    renewal: float = 0.06
     demand_batch: int = 4
     value_batch: int = 4
-    refresh: int = 5
+    refresh: int = 6
     loss: Literal["absolute", "squared"] = "squared"
     clip: bool = False
     balanced: bool = True
 
     def __post_init__(self) -> None:
         check_counts(self, "depth", least=1, most=32)
-        check_counts(self, "neurons", least=1, most=2048)
+        if self.neurons is not None:
+            check_counts(self, "neurons", least=1, most=2048)
         check_counts(self, "epochs", "demand_batch", "value_batch", "refresh", least=1)
         check_counts(self, "warm_epochs")
         check_positive(self, "rate")
@@ -168,36 +170,26 @@ class MixedTraining:
         recipes = [self.recipe] * count if isinstance(self.recipe, Recipe) else self.recipe
         if len(recipes) != count or not (isinstance(self.scales, str) or len(self.scales) == count):
             raise ValueError(f"recipes and scales by bidder need {count} entries")
-        widest, groups = max(each.neurons for each in recipes), market.groups if self.groups else ()
-        layout = lay_out(market.capacities, widest, groups, self.segments)
-        rngs = rng.spawn(count)
+        groups = market.groups if self.groups else ()
+        neurons = [each.neurons or (16 if groups else 48) for each in recipes]
+        layout = lay_out(market.capacities, max(neurons), groups, self.segments)
+        depths = {each.depth for each in recipes if each.balanced}
+        balances = {depth: balance(layout, depth, item_worth(reports)) for depth in depths}
 
-        def fit_one(bidder: int) -> Network:
-            last = previous[bidder] if previous and recipes[bidder].warm_epochs else None
-            return self._fit(reports, bidder, recipes[bidder], layout, last, rngs[bidder])
+        def fit_one(bidder: int, recipe: Recipe, rng: np.random.Generator) -> Network:
+            scale, warm = self._scale(reports, bidder), bool(previous and recipe.warm_epochs)
+            network = initial_network(layout, recipe.depth, neurons[bidder], scale, rng)
+            examples, adam = examples_of(reports, bidder, scale), new_adam(network.parameters)
+            if recipe.balanced:
+                sizes, adam.paces[:] = balances[recipe.depth]
+                network.parameters[:] *= sizes
+            if previous and warm:
+                kept = (1 - recipe.renewal) * previous[bidder].rescaled(scale).parameters
+                network.parameters[:] = kept + recipe.renewal * network.parameters
+            self._descend(network, examples, adam, recipe.schedule(warm), rng)
+            return network
 
-        return thread_map(threads, fit_one, range(count))
-
-    def _fit(
-        self,
-        reports: Reports,
-        bidder: int,
-        recipe: Recipe,
-        layout: Layout,
-        last: Network | None,
-        rng: np.random.Generator,
-    ) -> Network:
-        scale = self._scale(reports, bidder)
-        network = initial_network(layout, recipe.depth, recipe.neurons, scale, rng)
-        examples, adam = examples_of(reports, bidder, scale), new_adam(network.parameters)
-        if recipe.balanced:
-            sizes, adam.paces[:] = balance(layout, recipe.depth, item_worth(reports))
-            network.parameters[:] *= sizes
-        if last is not None:
-            network.parameters[:] *= recipe.renewal
-            network.parameters[:] += (1 - recipe.renewal) * last.rescaled(scale).parameters
-        self._descend(network, examples, adam, recipe.schedule(warm=last is not None), rng)
-        return network
+        return thread_map(threads, fit_one, range(count), recipes, rng.spawn(count))
 
     def _descend(
         self,

@@ -104,6 +104,8 @@ class MLHCA(MLCCA):
     True
     """
 
+    # These rounds mostly serve to teach the networks, for which a short descent is enough.
+    ml_price_rule: PriceRule = NextPrice(steps=50, rate=0.03, decay=0.985)
     _: KW_ONLY
     ml_rounds: int = 20
     value_rounds: int = 60

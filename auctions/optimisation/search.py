@@ -91,7 +91,7 @@ class Search:
     """
 
     restarts: int = 12
-    effort: int = 600
+    effort: int = 400
     steps: int = 50
 
     def __post_init__(self) -> None:

@@ -55,8 +55,8 @@ class PriceSettings(BaseModel):
             raise ValueError(
                 "nextprice lowers prices; --ascending needs --ml-price-rule multiscale"
             )
-        elif self.ml_price_rule is not None and (self.preset is None or self.mechanism == "cca"):
-            slots["ml_price_rule"] = NextPrice()
+        elif self.ml_price_rule is not None and self.mechanism == "cca":
+            slots["ml_price_rule"] = NextPrice()  # to be refused; the others have their own
         return slots
 
     def _range(self) -> dict[str, Any]:
