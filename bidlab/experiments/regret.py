@@ -112,9 +112,12 @@ def _share(regret: Floats, bound: Floats) -> Floats:
 
 def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
     table = read_table(path, settings.decimal)
-    columns = [j for j, name in enumerate(table.names) if j or fold(name) not in _COUNTERS]
-    if len(columns) > 1 and not table.is_numeric(columns[0]):  # dates, or other labels of rounds
-        del columns[0]
+    skipped = [
+        j
+        for j, name in enumerate(table.names)
+        if (j == 0 and fold(name) in _COUNTERS) or (not table.is_numeric(j) and any(table.text(j)))
+    ]
+    columns = [j for j in range(len(table.names)) if j not in skipped]
     if not columns:
         raise ValueError(f"{path} has no column of rewards")
     rewards = table.matrix(columns)[: settings.rounds]
@@ -125,7 +128,7 @@ def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
             )
         for row, action in np.argwhere(np.abs(rewards) > settings.ranges)[:1].tolist():
             raise table.error(row, columns[action], f"exceeds {settings.ranges[action]:g} in size")
-    skipped = "the first labels the rounds; " * (columns[0] > 0)
+    labels = "".join(f"skipped {table.names[j]!r:.40}; " for j in skipped[:8])
     ranges = "given" if settings.ranges else "each column's largest size"
-    description = f"{table.describe()}; {skipped}ranges are {ranges}"
+    description = f"{table.describe()}; {labels}ranges are {ranges}"
     return adversaries.from_matrix(rewards, settings.ranges), description

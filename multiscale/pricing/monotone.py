@@ -28,10 +28,8 @@ CONFIDENCE = 0.2  # squared deviations in a bound, per unit of ln(outcomes)
 # Just above a leader that sells well, trying costs little. The last two are times its demand.
 NEAR, NEAR_REACH, NEAR_CONFIDENCE = 1.2, 0.8, 8.0
 BOLDNESS = 0.75  # a cheaper price that promises this share of the best hope says more, sooner
-BAND, CLOSE = (
-    0.28,
-    1.15,
-)  # one price stands for a band of log-margins; close to the leader, a quarter
+BAND = 0.28  # one price stands for this width of log-margins,
+CLOSE = 1.15  # or for a quarter of it within this factor of the leader
 PATIENCE = 2000.0  # live outcomes after which a log no longer restrains optimism
 
 SCOUT_JUMP = 5.0  # times the highest margin sold
@@ -72,19 +70,7 @@ def new_state(margins: Floats) -> tuple[Records, Records]:
 def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -> None:
     """Count one outcome, and change the favourite if it is time to."""
     state = memory[0]
-    expected = min(max(tally[arm].demand if sold else 1 - tally[arm].demand, 1 - SURE), SURE)
-    for up in range(2):
-        # Feedback out of sequence is often sorted by outcome, which must not look like a jump.
-        odds = state.odds[up] if round_ == state.last_round + 1 else math.sqrt(state.odds[up])
-        jumped = max(JUMPED, expected) if sold == up else min(1 - JUMPED, expected)
-        state.odds[up] = max(odds * jumped / expected, 1.0)
-    if not sold:
-        state.drought += tally[arm].demand
-    elif arm > state.probe[0] or state.probe[0] == 0:
-        state.drought = 0.0
-    if round_ != state.last_round + 1:
-        state.drought /= 2
-    state.last_round = round_
+    _watch(tally, memory, round_, arm, sold)
     up = int(state.odds[1] > state.odds[0])
     if state.odds[up] > state.alarm or state.drought > state.worst_drought:
         for j in range(tally.size):
@@ -99,6 +85,25 @@ def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
         state.favourite, state.review = state.probe[up], 0
     elif state.age >= state.review:
         review(tally, memory)
+
+
+@compiled(inline=True)
+def _watch(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -> None:
+    """Add one outcome to the evidence that the values have moved."""
+    state = memory[0]
+    expected = min(max(tally[arm].demand if sold else 1 - tally[arm].demand, 1 - SURE), SURE)
+    for up in range(2):
+        # Feedback out of sequence is often sorted by outcome, which must not look like a jump.
+        odds = state.odds[up] if round_ == state.last_round + 1 else math.sqrt(state.odds[up])
+        jumped = max(JUMPED, expected) if sold == up else min(1 - JUMPED, expected)
+        state.odds[up] = max(odds * jumped / expected, 1.0)
+    if not sold:
+        state.drought += tally[arm].demand
+    elif arm > state.probe[0] or state.probe[0] == 0:
+        state.drought = 0.0
+    if round_ != state.last_round + 1:
+        state.drought /= 2
+    state.last_round = round_
 
 
 @compiled()
@@ -158,6 +163,7 @@ def _probes(tally: Records, leader: int) -> tuple[int, int]:
 def _most_promising(
     tally: Records, leader: int, highest: int, outcomes: float, age: int, weight: float
 ) -> int:
+    """Return the cheapest price whose optimistic revenue is close to the highest."""
     top, margin = _above(tally, highest, CAP), tally[leader].margin
     z2 = CONFIDENCE * math.log(outcomes + 2) * weight
     demand = tally[leader].demand

@@ -28,11 +28,11 @@ def test_every_learner_runs_and_plots(tmp_path, capsys):
 
 def test_a_users_matrix(tmp_path, capsys):
     path = tmp_path / "rewards.csv"
-    path.write_text("round;safe;risky\n1;0,5;-20\n2;0,5;10\n3;0,5;15\n")
+    path.write_text("round;safe;risky;note\n1;0,5;-20;oops\n2;0,5;10;\n3;0,5;15;\n")
     record = run(Settings(learner="leader", file=path), seed=0)
     assert (record["ranges"], record["regret"]) == ([0.5, 20], [0, 3.5])
     assert main(["regret", str(path)]) == 0
-    assert "the first labels the rounds" in " ".join(capsys.readouterr().out.split())
+    assert "skipped 'round'; skipped 'note'" in " ".join(capsys.readouterr().out.split())
     assert main(["regret", str(path), "--ranges", "1,10"]) == 2
     assert "line 2, column 'risky': '-20' exceeds 10" in capsys.readouterr().err
     assert main(["regret", str(path), "--learners", "ucb1"]) == 2
