@@ -141,7 +141,8 @@ def combine(_: Any, factors: Any, blocks: Any, row: Any, stride: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         factors, blocks, row, stride = arguments
-        array, terms = context.make_array(signature.args[1])(context, builder, blocks), []
+        array = context.make_array(signature.args[1])(context, builder, blocks)
+        terms: list[Any] = []
         rows = builder.bitcast(array.data, _VECTOR.as_pointer())
         for lane in range(LANES):
             mask = ir.VectorType(ir.IntType(32), LANES)([lane] * LANES)
