@@ -167,7 +167,8 @@ def boca_recipe(domain: str, bidder_type: str) -> OptimisticRecipe:
     """
     key = "lsvm" if domain == "gsvm" else domain, bidder_type
     row = *_BOCA_NETWORKS[key], *_BOCA_BOUNDS[key]
-    return OptimisticRecipe(**dict(zip(_BOCA_COLUMNS, row, strict=True)))  # type: ignore[arg-type]
+    settings = dict(zip(_BOCA_COLUMNS, row, strict=True))
+    return OptimisticRecipe(**settings, head_start=0)  # type: ignore[arg-type]
 
 
 def _mean_recipe(boca: OptimisticRecipe) -> Recipe:

@@ -48,7 +48,7 @@ def _bound(
                 beyond[report] += max(units - counts[item, report], zero)
         outside = 1.0  # how far the point is from lying within any report so far
         for report in range(rises.size):
-            outside -= max(1 - beyond[report], zero)
+            outside -= max(1.0 - float(beyond[report]), 0.0)
             if outside <= 0:
                 break
             bounds[row] += rises[report] * outside

@@ -19,6 +19,9 @@ class OptimisticRecipe:
     ----------
     depth, neurons, skip, epochs, rate, l2
         As in `Recipe`.
+    head_start
+        Epochs of compiled training that both networks get first, which spares thousands of epochs
+        in torch. With 0 they start as drawn, as in the paper.
     train_cutoffs
         Whether the cut-offs are trained, or stay as drawn.
     batch, points
@@ -31,25 +34,26 @@ class OptimisticRecipe:
         The paper's pi_exp, c and pi_above: how hard the bound is pushed up, how soon that fades
         with its distance from the mean, and how hard it is kept above the mean.
     mean, variance
-        Of a neuron's input at the start.
+        Of a neuron's input as drawn, if there is no head start.
     smoothing
         Below this error, the mean network's loss is squared and not absolute.
 
     Examples
     --------
-    >>> OptimisticRecipe(epochs=100).points
-    128
+    >>> OptimisticRecipe(epochs=300).points
+    64
     """
 
     depth: int = 1
     neurons: int = 32
     skip: bool = True
-    epochs: int = 600
-    rate: float = 5e-3
+    epochs: int = 100
+    rate: float = 1e-3
     l2: float = 1e-7
+    head_start: int = 600
     train_cutoffs: bool = True
     batch: int = 128
-    points: int = 128
+    points: int = 64
     dropout: float = 0.0
     dropout_decay: float = 0.9
     clip: float = 0.1
@@ -64,6 +68,7 @@ class OptimisticRecipe:
         check_counts(self, "depth", least=1, most=32)
         check_counts(self, "neurons", least=1, most=2048)
         check_counts(self, "epochs", "batch", "points", least=1)
+        check_counts(self, "head_start")
         check_positive(self, "rate", "clip", "sharpness", "mean", "variance", "smoothing")
         check_positive(self, "l2", "exploration", "above", or_zero=True)
         if not (0 <= self.dropout < 1 and 0 <= self.dropout_decay <= 1):
@@ -74,7 +79,7 @@ class OptimisticRecipe:
 class OptimisticTraining:
     """Train upper bounds on value reports, in torch. Bidders with the same recipe form one batch.
 
-    `recipe`, `groups` and `segments` are as in `MixedTraining`. Demand reports are not used.
+    `recipe`, `groups` and `segments` are as in `MixedTraining`. Only a head start uses demands.
 
     Examples
     --------
@@ -87,7 +92,7 @@ class OptimisticTraining:
     """
 
     recipe: OptimisticRecipe | Sequence[OptimisticRecipe] = OptimisticRecipe()
-    groups: bool = False
+    groups: bool = True
     segments: int = 16
 
     def __post_init__(self) -> None:

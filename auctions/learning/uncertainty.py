@@ -15,6 +15,7 @@ import numpy as np
 from auctions.learning.envelope import Envelope
 from auctions.learning.initialisation import initial_network
 from auctions.learning.modules import TorchPanel, torch
+from auctions.learning.training import MixedTraining, Recipe
 from auctions.networks.network import Network
 from auctions.networks.wiring import Layout
 from auctions.vocabulary.market import Values
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 _LEAST_FIT = 0.9  # the R squared on her reports below which a bidder is trained once more
 _LEAST_DROPOUT = 1e-4
-_SKIP_UNITS = 100  # beyond so many units, the skip learns more slowly, lest one step overshoot
 
 
 class Bounds(NamedTuple):
@@ -110,7 +110,7 @@ class _Training:
         self.ceilings = market.ceilings[bidders, None].astype(np.float32)
         self.max_units = market.max_units[bidders, None, None].astype(np.float32)
         scales = [float(values.max(initial=0.0)) or 1.0 for _, values in reported]
-        self.mean, self.upper = (self._draw(layout, scales) for _ in range(2))
+        self.mean, self.upper = (self._start(reports, bidders, layout, scales) for _ in range(2))
 
         sizes = np.array([values.size for _, values in reported])
         known = np.arange(max(sizes.max(), 1)) < sizes[:, None]
@@ -125,10 +125,19 @@ class _Training:
         self.values, self.known = torch.tensor(values).float(), torch.tensor(known).float()
         self.exploration = torch.tensor(recipe.exploration / (sizes + 1)).float()
 
-    def _draw(self, layout: Layout, scales: Sequence[float]) -> TorchPanel:
+    def _start(
+        self, reports: Reports, bidders: Sequence[int], layout: Layout, scales: Sequence[float]
+    ) -> TorchPanel:
         recipe = self.recipe
-        shape, spread = (layout, recipe.depth, recipe.neurons), (recipe.mean, recipe.variance)
-        panel = TorchPanel([initial_network(*shape, each, self.rng, *spread) for each in scales])
+        if recipe.head_start:
+            compiled = Recipe(recipe.depth, recipe.neurons, recipe.skip, recipe.head_start)
+            learner = MixedTraining(compiled, bool(layout.groups), layout.segments)
+            fitted = learner.fit(reports, None, self.rng)
+            networks = [fitted[i].rescaled(each) for i, each in zip(bidders, scales, strict=True)]
+        else:
+            shape, spread = (layout, recipe.depth, recipe.neurons), (recipe.mean, recipe.variance)
+            networks = [initial_network(*shape, each, self.rng, *spread) for each in scales]
+        panel = TorchPanel(networks)
         panel.cutoffs.requires_grad_(recipe.train_cutoffs)
         panel.skip.requires_grad_(recipe.skip)
         return panel
@@ -137,7 +146,8 @@ class _Training:
         """Return each bidder's networks from her epoch of least loss."""
         recipe, panels = self.recipe, (self.mean, self.upper)
         decayed = [each for p in panels for each in (*p.weights, *p.biases, p.output)]
-        pace = min(1, _SKIP_UNITS / sum(self.mean.layout.capacities))
+        # A step moves the skip by the rate for every unit, which would undo a head start.
+        pace = 1 / sum(self.mean.layout.capacities) if recipe.head_start else 1
         adam = torch.optim.Adam(
             [
                 {"params": decayed, "weight_decay": recipe.l2},

@@ -83,8 +83,10 @@ class Milp:
         rng: np.random.Generator,
         start: Allocation | None = None,
     ) -> Prediction | None:
-        first = self.incumbent and self.incumbent.allocate(panel, bidders, forbidden, rng, start)
-        known = None if first is None else first.bundles
+        known = None
+        if self.incumbent is not None:
+            first = self.incumbent.allocate(panel, bidders, forbidden, rng, start)
+            known = None if first is None else first.bundles
         found, optimal = self._solve(panel, list(bidders), forbidden, panel.market.reserves, known)
         status = self._status(optimal)
         return None if found is None else Prediction(found, panel.values(found), status)

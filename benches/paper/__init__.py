@@ -1,0 +1,1 @@
+"""The experiments of the MLHCA paper: ``python -m benches.paper --help``."""

@@ -1,0 +1,148 @@
+"""Efficiency, queries needed and revenue, beside the published figures."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from benches.paper import published
+from benches.paper.output import curve, interval, percent, table
+from benches.paper.runs import DESIGNS, FOLDER, Design, Domain, collect, column
+from bidlab.plots.style import figure, looks
+from bidlab.reports import statistics
+from bidlab.reports.statistics import Mean
+
+LEAST_SEEDS = 10  # for any verdict
+_BIDS = {"efficiency": "", "raised": ", raised", "profit_max": ", profit-max"}
+_COMPARISON = "seeds", "ours", "published", "verdict"
+_FLOOR = 1e-3  # of the logarithmic axis, in per cent
+
+
+def efficiency(
+    *,
+    domains: tuple[Domain, ...] = published.DOMAINS,
+    designs: tuple[Design, ...] = ("cca", "ml-cca", "mlhca", "mlca", "boca-default", "random"),
+    seeds: int = 20,
+    folder: Path = FOLDER,
+) -> None:
+    """Table 2 and Figure 4: efficiency loss, and the queries that MLHCA needs to beat the others.
+
+    Parameters
+    ----------
+    designs
+        The mechanisms to run. The tables also show all other runs in the folder.
+    seeds
+        How many of the authors' seeds to run them on, unless the folder has them already.
+    """
+    runs = {
+        (domain, design): kept
+        for domain in domains
+        for design in DESIGNS
+        if (kept := collect(folder, domain, design, seeds if design in designs else 0))
+    }
+    losses, needed = [], []
+    for (domain, design), kept in runs.items():
+        for bids, suffix in _BIDS.items():
+            key, names = (design.removesuffix("-default"), bids), (domain.upper(), design + suffix)
+            if key in published.LOSS:
+                compared = compare(percent(1 - column(kept, bids)), published.LOSS[key][domain])
+                losses.append([*names, *compared, f"{column(kept, 'seconds').mean():.2g}"])
+            if key in published.QUERIES_NEEDED and (domain, "mlhca") in runs:
+                ours = queries_needed(column(runs[domain, "mlhca"], "path"), column(kept, bids))
+                needed.append([*names, ours or "-", published.QUERIES_NEEDED[key][domain] or "-"])
+    table("Efficiency loss in %", ["domain", "mechanism", *_COMPARISON, "CPU s"], losses)
+    table("Queries that MLHCA needs", ["domain", "to beat", "ours", "published"], needed)
+
+    with figure(folder / "figure-4.png", len(domains)) as axes:
+        for axis, domain in zip(axes, domains, strict=True):
+            for design, look in zip(DESIGNS, looks(), strict=False):
+                if kept := runs.get((domain, design)):
+                    curve(axis, kept[0]["queries"], 1 - column(kept, "path"), design, look)
+            axis.set_yscale("symlog", linthresh=_FLOOR)
+            axis.set(title=domain.upper(), ylabel="efficiency loss, %", ylim=(0, 100))
+            axis.legend(title="mechanism (seeds)", fontsize="small")
+
+
+def revenue(
+    *,
+    domains: tuple[Domain, ...] = published.DOMAINS,
+    designs: tuple[Design, ...] = ("mlhca", "boca-default"),
+    seeds: int = 20,
+    folder: Path = FOLDER,
+) -> None:
+    """Table 6: VCG revenue as a share of the optimal welfare.
+
+    The authors computed no payments where the market cleared, so the comparison leaves out those
+    runs, and the last column has them all.
+    """
+    rows = []
+    for domain in domains:
+        for design in designs:
+            if kept := collect(folder, domain, design, seeds):
+                shares, uncleared = column(kept, "revenue"), ~column(kept, "cleared")
+                theirs = published.REVENUE.get(design.removesuffix("-default"), {}).get(domain)
+                compared = compare(percent(shares[uncleared]), theirs)
+                every = percent(shares)
+                rows.append(
+                    [domain.upper(), design, *compared, interval(every.value, every.margin)]
+                )
+    table("Revenue in % of the optimum", ["domain", "mechanism", *_COMPARISON, "all runs"], rows)
+
+
+def paired(results: Path, /, *, seeds: int = 0, folder: Path = FOLDER) -> None:
+    """Compare MRVM runs, seed by seed, with the per-seed results of BOCA's authors.
+
+    Parameters
+    ----------
+    results
+        A CSV file with the columns seed, boca_efficiency and mvnn_mlca_efficiency.
+    seeds
+        How many seeds of mlca and boca-default to run first.
+    """
+    theirs, rows = pd.read_csv(results, index_col="seed"), []
+    for design, other in [
+        ("mlca", "mvnn_mlca"),
+        ("mlca-default", "mvnn_mlca"),
+        ("boca", "boca"),
+        ("boca-default", "boca"),
+        ("mlhca", "boca"),
+    ]:
+        kept = collect(folder, "mrvm", design, seeds if design in ("mlca", "boca-default") else 0)
+        if len(kept) > 1:
+            ours = {each["seed"]: 100 * each["efficiency"] for each in kept}
+            test = statistics.paired(ours, (100 * theirs[f"{other}_efficiency"]).to_dict())
+            gain = test.difference
+            figures = gain.count, interval(gain.value, gain.margin), test.higher, f"{test.p:.2g}"
+            rows.append([design, other, *figures])
+    header = "ours", "published", "seeds", "our lead", "seeds won", "p"
+    table("Efficiency on MRVM, in percentage points", header, rows)
+
+
+def compare(ours: Mean, theirs: tuple[float, float | None] | None) -> list:
+    """Return seeds, both figures, and whether they lie within their combined 95% interval."""
+    cells = [ours.count, interval(ours.value, ours.margin) if ours.count else "-"]
+    if theirs is None:
+        return [*cells, "-", "-"]
+    mean, margin = theirs
+    # Published figures are rounded to 0.01.
+    if abs(ours.value - mean) <= math.hypot(ours.margin, margin or 0.0) + 0.005:
+        verdict = "agrees"
+    else:
+        verdict = "lower" if ours.value < mean else "higher"
+    return [*cells, interval(*theirs), verdict if ours.count >= LEAST_SEEDS else "too few seeds"]
+
+
+def queries_needed(paths: np.ndarray, finals: np.ndarray) -> int | None:
+    """Return the first query at which `paths` beat `finals`, by Welch's one-sided test at 5%."""
+    other = Mean(finals)
+    if min(len(paths), other.count) < LEAST_SEEDS:
+        return None
+    for query, mean in enumerate(map(Mean, paths.T), start=1):
+        lead, error = mean.value - other.value, math.hypot(mean.error, other.error)
+        if lead > 1e-9:
+            spread = sum(each.error**4 / (each.count - 1) for each in (mean, other))
+            if not spread or stdtr(error**4 / spread, -lead / error) < 0.05:
+                return query
+    return None

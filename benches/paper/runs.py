@@ -1,0 +1,111 @@
+"""Auctions under the paper's settings, each run once and kept, so that all tables share them."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from _bidlab import storage
+from auctions import (
+    BOCA,
+    MLCA,
+    Mechanism,
+    ProfitMaxBids,
+    Reports,
+    determine_winners,
+    presets,
+    sats,
+    simulate,
+)
+
+FORMAT, VERSION = "bidlab-paper-run", 1
+FOLDER = Path("build/paper")
+Domain = Literal["gsvm", "lsvm", "srvm", "mrvm"]
+Design = Literal["cca", "ml-cca", "mlhca", "mlca", "boca", "random", "mlca-default", "boca-default"]
+DESIGNS = get_args(Design)
+QUERIES = 100
+CLOCK_ONLY = ("cca", "ml-cca")
+NO_BRIDGE = "mlhca-no-bridge"
+DEFAULTS = {"mlca-default": MLCA(), "boca-default": BOCA()}  # all other designs are presets
+
+
+def collect(folder: Path, domain: str, design: str, count: int = 0) -> list[dict]:
+    """Make the first `count` runs of a design that `folder` lacks, and return all that it has."""
+    folder.mkdir(parents=True, exist_ok=True)
+    first = 101 if design in CLOCK_ONLY else 10001  # the authors' seeds
+    for seed in range(first, first + count):
+        _kept(folder, domain, design, seed)
+    paths = sorted(folder.glob(f"{domain}-{design}-[0-9]*.json"))
+    return [storage.load(path, FORMAT, VERSION) for path in paths]
+
+
+def column(runs: Sequence[dict], key: str) -> np.ndarray:
+    """Return one entry of every run."""
+    return np.array([each[key] for each in runs])
+
+
+def _kept(folder: Path, domain: str, design: str, seed: int) -> dict:
+    path = folder / f"{domain}-{design}-{seed}.json"
+    if not path.exists():
+        instance = sats.load(domain, seed)
+        name = "mlhca" if design == NO_BRIDGE else design
+        mechanism = DEFAULTS.get(name) or presets.paper(name, instance)
+        if design == NO_BRIDGE:
+            rule = _Repeat(_kept(folder, domain, "mlhca", seed)["prices"])
+            mechanism = replace(mechanism, price_rule=rule, ml_price_rule=rule, bridge_bid=False)
+        elif design in CLOCK_ONLY:
+            mechanism = replace(mechanism, supplementary=ProfitMaxBids(100))
+        stride = 1 if design.startswith("mlhca") else 5
+        storage.save(path, FORMAT, VERSION, _run(mechanism, instance, stride))
+    return storage.load(path, FORMAT, VERSION)
+
+
+@dataclass(frozen=True)
+class _Repeat:
+    """Posts the prices of an earlier run, which spares a variant the training behind them."""
+
+    prices: np.ndarray
+
+    def start(self, market, rounds, rng):
+        return {}
+
+    def next_prices(self, state, clock):
+        return self.prices[len(clock.prices)]
+
+
+def _run(mechanism: Mechanism, instance: sats.SatsInstance, stride: int) -> dict:
+    """Run one auction, and score every `stride`-th query. Amounts are shares of the optimum."""
+    began = time.process_time()
+    result = simulate(mechanism, instance, instance.seed)
+    events, market, revenue = result.auction.events, instance.market, result.revenue
+    seconds, optimum = time.process_time() - began, instance.optimum().welfare
+
+    def score(reports: Reports) -> tuple[float, float]:
+        winners = determine_winners(market, reports.bids())
+        return instance.welfare(winners.allocation) / optimum, winners.welfare / optimum
+
+    last = raised = final = score(Reports(market, events))
+    asked = QUERIES
+    if mechanism.supplementary and not result.cleared:
+        raised, last = (score(Reports(market, events[:-dropped])) for dropped in (1, 2))
+        asked = result.demand_queries
+    queries = np.arange(stride, QUERIES + 1, stride)
+    scores = [score(each) for each in islice(result.replay(), stride - 1, asked, stride)]
+    path, inferred = np.array(scores + [last] * (queries.size - len(scores))).T
+    return {
+        "seed": instance.seed,
+        "seconds": seconds,
+        "cleared": result.cleared,
+        "efficiency": last[0],  # before any supplementary round
+        "raised": raised[0],
+        "profit_max": final[0],
+        "revenue": revenue / optimum,
+        "prices": result.prices,
+        "queries": queries,
+        "path": path,
+        "inferred": inferred,
+    }
