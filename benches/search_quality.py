@@ -1,0 +1,34 @@
+"""How often search finds what enumeration does, on the networks of default auctions.
+
+python benches/search_quality.py
+"""
+
+import numpy as np
+
+from auctions import MLHCA, Enumeration, Panel, Search, sats, simulate
+from bridges import MultiScaleClock
+
+SEEDS = range(10001, 10011)
+MECHANISM = MLHCA(MultiScaleClock(), ml_rounds=5, value_rounds=20)
+
+
+def shortfalls(domain, seed):
+    """Return what search misses, of each bidder's scale in demand and of the best welfare."""
+    rng = np.random.default_rng(seed)
+    reports = simulate(MECHANISM, sats.load(domain, seed), seed).auction.reports
+    panel = Panel(reports.market, MECHANISM.learner.fit(reports, None, rng))
+    optimisers, in_demand = (Enumeration(), Search()), []
+    for prices in reports.prices[-1] * rng.uniform(0.5, 1.3, size=(10, reports.market.n_items)):
+        best, ours = (each.demand(panel, prices, rng) for each in optimisers)
+        missed = best.values - ours.values - (best.bundles - ours.bundles) @ prices
+        in_demand += list(missed / panel.stack.scales)
+    best = Enumeration().allocate(panel, reports.active, {}, rng).values.sum()
+    found = [Search().allocate(panel, reports.active, {}, rng).values.sum() for _ in range(10)]
+    return in_demand, 1 - np.array(found) / best
+
+
+print("| domain | demand: hits | mean shortfall | allocation: hits | mean shortfall |")
+for domain in ("gsvm", "lsvm", "srvm"):
+    kinds = map(np.concatenate, zip(*(shortfalls(domain, seed) for seed in SEEDS), strict=True))
+    cells = [f"{np.mean(each < 1e-5):.1%} of {each.size} | {each.clip(0).mean():.3%}" for each in kinds]
+    print("|", " | ".join([domain.upper(), *cells]), "|", flush=True)

@@ -1,0 +1,81 @@
+import json
+
+import numpy as np
+import pytest
+
+from auctions import MLHCA, sats, simulate
+from bidlab.cli import main
+from bridges import MultiScaleClock
+
+SHORT = ["--ml-rounds", "2", "--value-rounds", "4"]
+
+
+def records(capsys, *arguments):
+    assert main(["auction", *arguments, "--json"]) == 0
+    return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_json_has_one_object_per_seed_and_equals_the_library(capsys):
+    for seed, record in zip((7, 8), records(capsys, "LSVM", "--seeds", "7-8", *SHORT), strict=True):
+        instance = sats.load("lsvm", seed)
+        result = simulate(MLHCA(MultiScaleClock(), ml_rounds=2, value_rounds=4), instance, seed)
+        expected = {
+            "domain": "lsvm",
+            "seed": seed,
+            "mechanism": "mlhca",
+            "price_rule": "multiscale",
+            "allocation": result.allocation.tolist(),
+            "payments": result.payments.tolist(),
+            "demand_queries": result.demand_queries,
+            "value_queries": result.value_queries,
+            "cleared": result.cleared,
+        }
+        assert {key: record[key] for key in expected} == expected
+        welfare = instance.welfare(np.array(record["allocation"]))
+        assert record["efficiency"] == pytest.approx(welfare / instance.optimum().welfare)
+        assert record["seconds"] > 0
+
+
+@pytest.mark.parametrize("mechanism", ["cca", "ml-cca", "mlhca"])
+@pytest.mark.parametrize("rule", ["increment", "multiscale"])
+def test_every_mechanism_takes_either_clock(capsys, mechanism, rule):
+    short = {"cca": [], "ml-cca": SHORT[:2], "mlhca": SHORT}[mechanism]
+    [record] = records(capsys, "srvm", "--mechanism", mechanism, "--price-rule", rule, *short)
+    assert (record["mechanism"], record["price_rule"]) == (mechanism, rule)
+    assert record["efficiency"] > 0.8
+
+
+def test_people_are_told_who_gets_what(capsys):
+    [record] = records(capsys, "srvm", "--mechanism", "cca")
+    assert main(["auction", "srvm", "--mechanism", "cca"]) == 0
+    shown = capsys.readouterr().out
+    assert f"{record['efficiency']:.3%}" in shown
+    assert f"{record['demand_queries']} demand" in shown
+    for name, payment in zip(record["bidders"], record["payments"], strict=True):
+        [row] = [line for line in shown.splitlines() if name in line]
+        assert not payment or f"{payment:,.2f}" in row
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("xsvm", "xsvm"),
+        ("gsvm --seeds 9-3", "runs backwards"),
+        ("gsvm --seeds many", "like 101-150"),
+        ("gsvm --seeds 1-999999999999", "at most"),
+        ("gsvm --mechanism dutch", "dutch"),
+        ("gsvm --clock-rounds 0", "rounds"),
+        ("gsvm --clock-rounds few", "few"),
+        ("gsvm --mechanism cca --value-rounds 5", "cca has no use for --value-rounds"),
+        ("gsvm --mechanism cca --ml-price-rule nextprice", "cca has no use for --ml-price-rule"),
+        ("srvm --legacy", "legacy"),
+        ("gsvm --bidders.local 2", "local"),
+        ("gsvm --threads 0", "--threads"),
+    ],
+)
+def test_a_mistake_gets_one_line(capsys, arguments, cause):
+    assert main(["auction", *arguments.split()]) == 2
+    printed = capsys.readouterr()
+    assert not printed.out
+    [line] = printed.err.splitlines()
+    assert cause in line
