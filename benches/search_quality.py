@@ -30,5 +30,7 @@ def shortfalls(domain, seed):
 print("| domain | demand: hits | mean shortfall | allocation: hits | mean shortfall |")
 for domain in ("gsvm", "lsvm", "srvm"):
     kinds = map(np.concatenate, zip(*(shortfalls(domain, seed) for seed in SEEDS), strict=True))
-    cells = [f"{np.mean(each < 1e-5):.1%} of {each.size} | {each.clip(0).mean():.3%}" for each in kinds]
+    cells = [
+        f"{np.mean(each < 1e-5):.1%} of {each.size} | {each.clip(0).mean():.3%}" for each in kinds
+    ]
     print("|", " | ".join([domain.upper(), *cells]), "|", flush=True)

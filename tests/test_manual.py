@@ -15,7 +15,9 @@ def name(path):
     return str(path.relative_to(ROOT))
 
 
-@pytest.mark.parametrize("page", [each for each in PAGES if BLOCK.search(each.read_text())], ids=name)
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if BLOCK.search(each.read_text())], ids=name
+)
 def test_the_blocks_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text, namespace = page.read_text(), {"__name__": "__main__"}
