@@ -37,18 +37,21 @@ def test_a_shift_spoils_r_squared_but_not_the_centred_one():
 
 
 def test_the_tables_share_their_runs(tmp_path, capsys, monkeypatch):
-    where = "--domains lsvm --folder", tmp_path
-    assert "| LSVM | without | 1 |" in run(capsys, f"bridge --seeds 1 {where[0]}", where[1])
-    [bridged], [without] = (runs.collect(tmp_path, "lsvm", x) for x in ("mlhca", runs.NO_BRIDGE))
-    assert bridged["path"][:40].tolist() == without["path"][:40].tolist()
-    assert bridged["path"][40:].min() >= bridged["path"][39] - 1e-12
-    run(capsys, f"efficiency --designs cca --seeds 1 {where[0]}", where[1])
+    def command(line):
+        return run(capsys, f"{line} --domains lsvm --folder", tmp_path)
+
+    assert "| LSVM | without |" in command("bridge --seeds 2")
+    variants = (runs.collect(tmp_path, "lsvm", each) for each in ("mlhca", runs.NO_BRIDGE))
+    for bridged, without in zip(*variants, strict=True):
+        assert bridged["path"][:40].tolist() == without["path"][:40].tolist()
+        assert bridged["path"][40:].min() >= bridged["path"][39] - 1e-12
+    command("efficiency --designs cca --seeds 1")
 
     monkeypatch.delattr(runs, "simulate")
-    losses = run(capsys, f"efficiency --seeds 0 {where[0]}", where[1])
+    losses = command("efficiency --seeds 0")
     assert "| LSVM | cca, raised | 1 | 8.91 |" in losses
-    assert "| LSVM | mlhca | 1 |" in losses
-    assert "| LSVM | mlhca | 1 |" in run(capsys, f"revenue --seeds 0 {where[0]}", where[1])
+    assert "| LSVM | mlhca | 2 |" in losses
+    assert "| LSVM | mlhca |" in command("revenue --seeds 0")
     assert {each.name for each in tmp_path.glob("*.png")} == {"figure-4.png", "figures-2-and-3.png"}
 
 
@@ -63,7 +66,7 @@ def test_runs_are_paired_by_seed(tmp_path, capsys):
 def test_learning_and_tuning(tmp_path, capsys):
     learnt = run(capsys, "learning --domains srvm --seeds 1 --bundles 200 --folder", tmp_path)
     mixed = next(line for line in learnt.splitlines() if line.startswith("| SRVM | 40 | 20 |"))
-    assert float(mixed.split("|")[4].split("/")[0]) > 0.95
-    assert "| found | depth" in run(
+    assert float(mixed.split("|")[5]) > 0.95
+    assert "| found | random |" in run(
         capsys, "tuning --domain srvm --trials 2 --seeds 1 --bundles 50"
     )

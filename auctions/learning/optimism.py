@@ -20,8 +20,8 @@ class OptimisticRecipe:
     depth, neurons, skip, epochs, rate, l2
         As in `Recipe`.
     head_start
-        Epochs of compiled training that both networks get first, which spares thousands of epochs
-        in torch. With 0 they start as drawn, as in the paper.
+        Both networks start as one that had so many epochs of compiled training, which spares
+        thousands in torch. With 0 they start as drawn, as in the paper.
     train_cutoffs
         Whether the cut-offs are trained, or stay as drawn.
     batch, points
@@ -44,11 +44,11 @@ class OptimisticRecipe:
     64
     """
 
-    depth: int = 1
+    depth: int = 2
     neurons: int = 32
     skip: bool = True
     epochs: int = 100
-    rate: float = 1e-3
+    rate: float = 2e-3
     l2: float = 1e-7
     head_start: int = 600
     train_cutoffs: bool = True
@@ -57,8 +57,8 @@ class OptimisticRecipe:
     dropout: float = 0.0
     dropout_decay: float = 0.9
     clip: float = 0.1
-    exploration: float = 0.05
-    sharpness: float = 120.0
+    exploration: float = 1.0
+    sharpness: float = 60.0
     above: float = 120.0
     mean: float = 1.5
     variance: float = 0.06

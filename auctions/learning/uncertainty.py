@@ -110,7 +110,10 @@ class _Training:
         self.ceilings = market.ceilings[bidders, None].astype(np.float32)
         self.max_units = market.max_units[bidders, None, None].astype(np.float32)
         scales = [float(values.max(initial=0.0)) or 1.0 for _, values in reported]
-        self.mean, self.upper = (self._start(reports, bidders, layout, scales) for _ in range(2))
+        self.mean, self.upper = map(TorchPanel, self._start(reports, bidders, layout, scales))
+        for panel in (self.mean, self.upper):
+            panel.cutoffs.requires_grad_(recipe.train_cutoffs)
+            panel.skip.requires_grad_(recipe.skip)
 
         sizes = np.array([values.size for _, values in reported])
         known = np.arange(max(sizes.max(), 1)) < sizes[:, None]
@@ -127,20 +130,18 @@ class _Training:
 
     def _start(
         self, reports: Reports, bidders: Sequence[int], layout: Layout, scales: Sequence[float]
-    ) -> TorchPanel:
+    ) -> tuple[list[Network], list[Network]]:
+        """Return the mean networks and the upper bounds to start from."""
         recipe = self.recipe
         if recipe.head_start:
             compiled = Recipe(recipe.depth, recipe.neurons, recipe.skip, recipe.head_start)
             learner = MixedTraining(compiled, bool(layout.groups), layout.segments)
             fitted = learner.fit(reports, None, self.rng)
             networks = [fitted[i].rescaled(each) for i, each in zip(bidders, scales, strict=True)]
-        else:
-            shape, spread = (layout, recipe.depth, recipe.neurons), (recipe.mean, recipe.variance)
-            networks = [initial_network(*shape, each, self.rng, *spread) for each in scales]
-        panel = TorchPanel(networks)
-        panel.cutoffs.requires_grad_(recipe.train_cutoffs)
-        panel.skip.requires_grad_(recipe.skip)
-        return panel
+            return networks, networks
+        shape, spread = (layout, recipe.depth, recipe.neurons), (recipe.mean, recipe.variance)
+        drawn = [initial_network(*shape, each, self.rng, *spread) for each in [*scales, *scales]]
+        return drawn[: len(scales)], drawn[len(scales) :]
 
     def run(self) -> Bounds:
         """Return each bidder's networks from her epoch of least loss."""

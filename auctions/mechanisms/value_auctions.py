@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from auctions.learning.optimism import OptimisticTraining
-from auctions.learning.training import Learner, MixedTraining
+from auctions.learning.training import Learner, MixedTraining, Recipe
 from auctions.mechanisms.auction import Mechanism
 from auctions.mechanisms.economies import CYCLE, Economies, MainEconomy, Plan
 from auctions.mechanisms.phase import Phase, Turn
@@ -135,7 +135,8 @@ class MLCA(RandomSearch):
 
     _: KW_ONLY
     random_rounds: int | None = None
-    learner: Learner = MixedTraining()
+    # Without demands to point at large bundles, one layer misses LSVM's synergies.
+    learner: Learner = MixedTraining(Recipe(depth=2, epochs=1000, warm_epochs=200))
     optimiser: Optimiser = Search()
     economies: Economies = BalancedEconomies()
     block: int = 4

@@ -22,13 +22,16 @@ from auctions import (
 )
 from auctions.mechanisms.value_auctions import random_bundle
 from benches.paper import published
-from benches.paper.output import table
+from benches.paper.output import interval, table
 from benches.paper.runs import FOLDER, Domain
 from bidlab.plots.style import COLOURS, figure
+from bidlab.reports.statistics import Mean
 
 METRICS = "R²", "Kendall tau", "scaled MAE", "centred R²"
 TRAINING_SETS = (40, 20), (0, 60), (60, 0)  # demand queries and value queries
+TEST_SETS = "random", "demanded"
 FIRST_TEST_SEED = 101  # tuning uses those from 1
+TYPES = {"gsvm": "national", "lsvm": "national", "srvm": "primary", "mrvm": "national"}
 _PRICE_VECTORS = 200
 
 
@@ -62,7 +65,7 @@ class Subject:
         self.inferred = (prices * demanded).sum(axis=1)
         self.tests = {
             name: Sample(each, self.bidder.values(each))
-            for name, each in (("random", drawn), ("demanded", demanded))
+            for name, each in zip(TEST_SETS, (drawn, demanded), strict=True)
         }
 
     def learner(self, recipe: Recipe | None) -> Learner:
@@ -82,20 +85,28 @@ class Subject:
     def scores(self, network: Network) -> np.ndarray:
         """Return the `METRICS` by test set. Errors are scaled by a random bundle's mean value."""
         typical = self.tests["random"].values.mean()
-        return np.array([score(network.values(x), y, typical) for x, y in self.tests.values()]).T
+        return np.array([score(network.values(x), y, typical) for x, y in self.tests.values()])
 
 
 @cache
 def _item_values(domain: str, index: int) -> np.ndarray:
-    """Return the mean value of each single unit to the bidders in this position."""
-    instances = [sats.load(domain, seed) for seed in range(201, 301)]
-    units = np.eye(instances[0].market.n_items, dtype=np.int64)
-    return np.mean([each.bidders[index].values(units) for each in instances], axis=0)
+    """Return what a unit of each item adds to a random bundle, on average, in this position.
+
+    Values of single units would leave out the synergies. At three times those, the national bidders
+    of GSVM and LSVM nearly always demand everything, and R² is undefined.
+    """
+    rng, added = np.random.default_rng(0), []
+    for instance in (sats.load(domain, seed) for seed in range(201, 301)):
+        capacities, values = instance.market.capacities, instance.bidders[index].values
+        bundle, each = rng.integers(capacities + 1), np.eye(capacities.size, dtype=bool)
+        gains = values(np.where(each, capacities, bundle)) - values(np.where(each, 0, bundle))
+        added.append(gains / capacities)
+    return np.maximum(np.mean(added, axis=0), 0)
 
 
 def r_squared(predicted: np.ndarray, true: np.ndarray) -> float:
-    """Return the coefficient of determination."""
-    return 1 - np.square(predicted - true).mean() / true.var()
+    """Return the coefficient of determination, or NaN if all true values are the same."""
+    return 1 - np.square(predicted - true).mean() / true.var() if np.ptp(true) else np.nan
 
 
 def score(predicted: np.ndarray, true: np.ndarray, typical: float) -> list[float]:
@@ -106,14 +117,13 @@ def score(predicted: np.ndarray, true: np.ndarray, typical: float) -> list[float
     return [r_squared(predicted, true), tau, np.abs(errors).mean() / typical, centred]
 
 
-def score_cells(scores: list[np.ndarray]) -> list[str]:
-    """Return each metric's means over subjects, as "random / demanded"."""
-    return [" / ".join(f"{each:.2f}" for each in row) for row in np.mean(scores, axis=0)]
-
-
-def largest_type(domain: str) -> str:
-    """Return the type of the bidders who want the most."""
-    return "primary" if domain == "srvm" else "national"
+def score_rows(scores: list[np.ndarray]) -> list[list[str]]:
+    """Return a row for each test set, with each metric's mean over the subjects."""
+    means = ([*map(Mean, metrics)] for metrics in np.moveaxis(scores, 0, -1))
+    return [
+        [name, *(interval(each.value, each.margin) for each in row)]
+        for name, row in zip(TEST_SETS, means, strict=True)
+    ]
 
 
 def learning(
@@ -138,25 +148,25 @@ def learning(
     with figure(folder / "figure-1.png", 3 * len(domains), columns=3) as axes:
         panels = iter(axes)
         for domain in domains:
-            kind = largest_type(domain)
+            kind = TYPES[domain]
             recipe = None if default else presets.paper_recipe(domain, kind, values=True)
             subjects = [Subject(domain, kind, FIRST_TEST_SEED + n, bundles) for n in range(seeds)]
             for demands, values in TRAINING_SETS:
                 networks = [each.train(recipe, demands, values) for each in subjects]
                 scores = list(map(Subject.scores, subjects, networks))
-                rows.append([domain.upper(), demands, values, *score_cells(scores)])
+                rows += ([domain.upper(), demands, values, *row] for row in score_rows(scores))
                 title = f"{domain.upper()}, {demands} demand and {values} value queries"
                 _scatter(next(panels), subjects[0], networks[0], title)
-    title = f"Means over {seeds} bidders, on random / demanded bundles"
-    table(title, ["domain", "demand queries", "value queries", *METRICS], rows)
+    title = f"Means over {seeds} bidders"
+    table(title, ["domain", "demand queries", "value queries", "test bundles", *METRICS], rows)
 
 
 def _scatter(axis, subject: Subject, network: Network, title: str) -> None:
     for (name, test), colour, marker in zip(subject.tests.items(), COLOURS, "o^", strict=False):
         bundles, values = test.bundles[:1000], test.values[:1000]
-        axis.scatter(values, network.values(bundles), 6, colour, marker, label=f"{name} bundles")
+        axis.scatter(values, network.values(bundles), 6, colour, marker=marker, label=f"{name} bundles")
     demanded = subject.tests["demanded"].values
-    axis.scatter(demanded, subject.inferred, 6, COLOURS[2], "x", label="their inferred values")
+    axis.scatter(demanded, subject.inferred, 6, COLOURS[2], marker="x", label="their inferred values")
     axis.axline((0, 0), slope=1, color="black", linewidth=1)
     axis.set(title=title, xlabel="true value", ylabel="predicted value")
     axis.legend()

@@ -10,10 +10,10 @@ from auctions import Recipe, presets
 from benches.paper.learning import (
     FIRST_TEST_SEED,
     METRICS,
+    TYPES,
     Subject,
-    largest_type,
     r_squared,
-    score_cells,
+    score_rows,
 )
 from benches.paper.output import table
 from benches.paper.runs import Domain
@@ -49,7 +49,7 @@ def tuning(
     Parameters
     ----------
     bidder_type
-        By default the national bidder, or SRVM's primary one.
+        By default the one that `learning` uses.
     seeds
         Bidders to validate on, and as many to test on.
     demands
@@ -59,7 +59,7 @@ def tuning(
     target
         The bundles on which R² is maximised.
     """
-    kind = bidder_type or largest_type(domain)
+    kind = bidder_type or TYPES[domain]
     validation, test = (
         [Subject(domain, kind, first + n, bundles) for n in range(seeds)]
         for first in (1, FIRST_TEST_SEED)
@@ -83,6 +83,7 @@ def tuning(
     ):
         scores = [each.scores(each.train(recipe, demands, values)) for each in test]
         settings = ", ".join(f"{key} {getattr(recipe, key):.4g}" for key in study.best_params)
-        rows.append([name, settings, f"{fit(recipe):.2f}", *score_cells(scores)])
-    title = f"{domain.upper()}, {kind} bidder, {trials} trials; tests on random / demanded bundles"
-    table(title, ["recipe", "settings", "validation R²", *METRICS], rows)
+        print(f"{name}: {settings}; validation R² {fit(recipe):.2f}")
+        rows += ([name, *row] for row in score_rows(scores))
+    title = f"{domain.upper()}, {kind} bidder, {trials} trials"
+    table(title, ["recipe", "test bundles", *METRICS], rows)

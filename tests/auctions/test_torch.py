@@ -103,14 +103,19 @@ def test_the_losses_at_points_worked_by_hand():
     assert under_the_mean == pytest.approx(10 * (0.2 - 1 / 128) + 1.9)
 
 
-def test_the_upper_bound_meets_the_reports_and_lies_above_the_mean_elsewhere():
+@pytest.mark.parametrize(
+    "recipe",
+    [OptimisticRecipe(), OptimisticRecipe(1, epochs=400, rate=5e-3, head_start=0, dropout=0.2)],
+    ids=["default", "from scratch"],
+)
+def test_the_upper_bound_meets_the_reports_and_lies_above_the_mean_elsewhere(recipe):
     instance, rng = sats.load("srvm", seed=1), np.random.default_rng(0)
     full = instance.market.capacities
     reports, bidders = Reports(Market(full, 3)), instance.bidders[-2:]
     for index, bidder in enumerate(bidders):  # lists of three lengths, one of them empty
         for bundle in [full, *rng.integers(full + 1, size=(8 + 6 * index, 3))]:
             reports.add_value(index, bundle, bidder.value(bundle))
-    bounds = train_bounds(reports, [0, 1, 2], lay_out(full, 32, (), 16), OptimisticRecipe(), rng)
+    bounds = train_bounds(reports, [0, 1, 2], lay_out(full, 32, (), 16), recipe, rng)
     unseen = rng.integers(full + 1, size=(500, 3))
     for index in range(2):
         bundles, values = reports.value_reports(index)
