@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from bidlab.commands.auction import auction
 from bidlab.commands.price import price
 from bidlab.commands.regret import regret
+from bidlab.commands.report import report
 from bidlab.commands.solve import solve
 from bidlab.commands.sweep import sweep
 from bidlab.sweeps.worker import announcing_compilation
@@ -21,6 +22,7 @@ app = App(
 app.command(auction)
 app.command(price)
 app.command(regret)
+app.command(report)
 app.command(solve)
 app.command(sweep)
 

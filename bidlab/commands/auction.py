@@ -119,7 +119,8 @@ def auction(
         raise ValueError(f"--threads must be at least 1, got {threads}")
     listed = ([each] if Path(each).exists() else each.split(",") for each in domain)
     flags["domain"] = [name for names in listed for name in names]
-    return run_plan(plan_flags("auction", flags, running), running, _show, threads=threads)
+    plan = plan_flags("auction", flags, running)
+    return run_plan(plan, running, _show if len(plan.variants) == 1 else None, threads=threads)
 
 
 def _show(records: Sequence[dict[str, Any]]) -> None:

@@ -1,7 +1,10 @@
 """`bidlab price`: pricers on a file of buyers' values, or the next price after a log of offers."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal
+
+from bidlab.commands.running import ONCE, Running, Several, comparable, plan_flags, run_plan
 
 COMPARED = {
     "sales": ["guarded-ucb", "bandit-msmw", "exp3"],
@@ -15,9 +18,9 @@ def price(
     *,
     column: str | None = None,
     feedback: Literal["sales", "values"] | None = None,
-    low: float | None = None,
-    high: float | None = None,
-    ratio: float | None = None,
+    low: Several[float] = None,
+    high: Several[float] = None,
+    ratio: Several[float] = None,
     prices: str | None = None,
     cost: float = 0.0,
     algorithms: str | None = None,
@@ -25,13 +28,13 @@ def price(
     group: str | None = None,
     experts: Literal["reserve-and-cap", "myerson"] = "reserve-and-cap",
     sold: str | None = None,
-    seed: int | None = None,
-    seeds: str | None = None,
     decimal: Literal[".", ","] | None = None,
     plot: Path | None = None,
-    json: bool = False,
-) -> None:
+    running: Running = ONCE,
+) -> int:
     """Replay buyers' values through pricers, or recommend a price from a log of offers.
+
+    The seed is 0 by default. Several values, as in `--high 1e3,1e6`, make a sweep.
 
     Parameters
     ----------
@@ -62,63 +65,48 @@ def price(
         The auctions to choose from, with --group.
     sold
         The column of outcomes in a log of offers, if it is not called sold.
-    seed
-        The seed of the random offers; 0 by default.
-    seeds
-        Several seeds, like 1-20. The table shows means.
     decimal
         The decimal mark of a file that leaves it open.
     plot
         Write price paths and revenue to this PNG, SVG or PDF file.
-    json
-        Print one JSON object per run.
     """
-    from json import dumps
-
-    from rich.console import Console
-
-    from bidlab.commands.flags import parse_numbers, with_progress
-    from bidlab.experiments.price import Settings, run_on
-    from bidlab.experiments.seeds import parse_seeds
-    from bidlab.tables.price import log_report, replay_report
+    from bidlab.commands.flags import parse_numbers
+    from bidlab.experiments.price import Settings
     from multiscale.pricing.algorithms import FULL_INFORMATION, POSTED
 
-    if seed is not None and seeds is not None:
-        raise ValueError("give --seed or --seeds, not both")
-    settings = Settings(
-        file=file,
-        column=column,
-        group=group,
-        sold=sold,
-        decimal=decimal,
-        feedback=feedback,
-        experts=experts,
-        low=low,
-        high=high,
-        ratio=ratio,
-        prices=parse_numbers(prices, "--prices"),
-        cost=cost,
-        delta=delta,
-    )
-    data, revealed = settings.read(), settings.reveals_values()
+    flags: dict = {
+        "file": file,
+        "column": column,
+        "group": group,
+        "sold": sold,
+        "decimal": decimal,
+        "feedback": feedback,
+        "experts": experts,
+        "prices": parse_numbers(prices, "--prices"),
+        "cost": cost,
+        "delta": delta,
+    }
+    settings = Settings(**flags)
+    revealed = settings.reveals_values()
     names = COMPARED["values" if revealed else "sales"]
     if algorithms == "all":
         names = list(FULL_INFORMATION if revealed else POSTED)
     elif algorithms is not None:
         names = [name.strip() for name in algorithms.split(",")]
-    elif json or data.sold is not None:
+    elif running.json or settings.read().sold is not None:
         names = names[:1]
-    runs = [(name, each) for name in names for each in parse_seeds(seeds or str(seed or 0))]
-    records = [
-        run_on(data, settings.model_copy(update={"algorithm": name}), each)
-        for name, each in with_progress(runs)
-    ]
-    if json:
-        print(*map(dumps, records), sep="\n")
-    else:
-        Console().print(replay_report(records) if data.sold is None else log_report(records[0]))
-    if plot is not None:
-        _draw(plot, records)
+    flags |= {"algorithm": names, "low": low, "high": high, "ratio": ratio}
+    plan = plan_flags("price", flags, running, usual_seeds="0")
+    show = _show if comparable(plan, "algorithm", plot) else None
+    return run_plan(plan, running, show, None if plot is None else partial(_draw, plot))
+
+
+def _show(records: list[dict]) -> None:
+    from rich.console import Console
+
+    from bidlab.tables.price import log_report, replay_report
+
+    Console().print(log_report(records[0]) if "log" in records[0] else replay_report(records))
 
 
 def _draw(path: Path, records: list[dict]) -> None:

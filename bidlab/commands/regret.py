@@ -1,7 +1,10 @@
 """`bidlab regret`: learners against an adversary, or against a user's matrix of rewards."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal
+
+from bidlab.commands.running import ONCE, Running, Several, comparable, plan_flags, run_plan
 
 
 def regret(
@@ -9,18 +12,19 @@ def regret(
     /,
     *,
     learners: str | None = None,
-    rounds: int | None = None,
-    actions: int = 16,
-    high: float | None = None,
+    rounds: Several[int] = None,
+    actions: Several[int] = None,
+    high: Several[float] = None,
     ranges: str | None = None,
     signed: bool = False,
-    epsilon: float | None = None,
-    seeds: str = "1-5",
+    epsilon: Several[float] = None,
     decimal: Literal[".", ","] | None = None,
     plot: Path | None = None,
-    json: bool = False,
-) -> None:
+    running: Running = ONCE,
+) -> int:
     """Measure learners' regret against each action, beside their bounds.
+
+    The seeds are 1-5 by default. Several values, as in `--rounds 1000,10000`, make a sweep.
 
     Parameters
     ----------
@@ -36,7 +40,8 @@ def regret(
     rounds
         10,000 by default, or all of a file.
     actions
-        How many coin-flips, anti-leader and revival have, with ranges from 1 to --high.
+        How many coin-flips, anti-leader and revival have, with ranges from 1 to --high; 16
+        by default.
     high
         The largest range; 1e6 by default, 1e3 for the coins and 2^40 for the ambush.
     ranges
@@ -45,48 +50,37 @@ def regret(
         Let coin-flips and anti-leader deal negative rewards.
     epsilon
         Tune the learners by this accuracy, not by the number of rounds.
-    seeds
-        Like 1-20. The table shows means.
     decimal
         The decimal mark of a file that leaves it open.
     plot
         Write each action's regret beside its bound to this PNG, SVG or PDF file.
-    json
-        Print one JSON object per run.
     """
-    from json import dumps
+    from bidlab.commands.flags import parse_numbers
+    from bidlab.experiments.regret import ADVERSARIES, STREAMS
 
+    is_file = adversary not in {*ADVERSARIES, *STREAMS} and Path(adversary).exists()
+    flags = {
+        "learner": [name.strip() for name in (learners or "msmw,anytime-prod,hedge").split(",")],
+        **({"file": adversary} if is_file else {"adversary": adversary.split(",")}),
+        "rounds": rounds,
+        "actions": actions,
+        "high": high,
+        "ranges": parse_numbers(ranges, "--ranges"),
+        "signed": signed,
+        "epsilon": epsilon,
+        "decimal": decimal,
+    }
+    plan = plan_flags("regret", flags, running, usual_seeds="1-5")
+    show = _show if comparable(plan, "learner", plot) else None
+    return run_plan(plan, running, show, None if plot is None else partial(_draw, plot))
+
+
+def _show(records: list[dict]) -> None:
     from rich.console import Console
 
-    from bidlab.commands.flags import parse_numbers, with_progress
-    from bidlab.experiments.regret import ADVERSARIES, STREAMS, Settings, run
-    from bidlab.experiments.seeds import parse_seeds
     from bidlab.tables.regret import regret_report
 
-    named = adversary in ADVERSARIES or adversary in STREAMS
-    settings = Settings(
-        adversary=adversary,
-        file=Path(adversary) if not named and Path(adversary).exists() else None,
-        rounds=rounds,
-        actions=actions,
-        high=high,
-        ranges=parse_numbers(ranges, "--ranges"),
-        signed=signed,
-        epsilon=epsilon,
-        decimal=decimal,
-    )
-    names = [name.strip() for name in (learners or "msmw,anytime-prod,hedge").split(",")]
-    runs = [(name, seed) for name in names for seed in parse_seeds(seeds)]
-    records = [
-        run(settings.model_copy(update={"learner": name}), seed)
-        for name, seed in with_progress(runs)
-    ]
-    if json:
-        print(*map(dumps, records), sep="\n")
-    else:
-        Console().print(regret_report(records))
-    if plot is not None:
-        _draw(plot, records)
+    Console().print(regret_report(records))
 
 
 def _draw(path: Path, records: list[dict]) -> None:

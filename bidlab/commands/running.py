@@ -32,7 +32,7 @@ class Running:
     Parameters
     ----------
     seeds
-        One run of each setting for each, like 101-150 or 1,2,7. By default a sweep file's, or 1.
+        One run of each setting for each, like 101-150 or 1,2,7.
     jobs
         Processes on this machine; -1 for one on each core.
     scheduler
@@ -53,13 +53,15 @@ class Running:
 ONCE = Running()
 
 
-def plan_flags(experiment: Any, flags: dict[str, Any], running: Running) -> "Plan":
+def plan_flags(
+    experiment: Any, flags: dict[str, Any], running: Running, usual_seeds: str = "1"
+) -> "Plan":
     """Return the plan for a command's flags, of which None means not given."""
     from bidlab.experiments.seeds import parse_seeds
     from bidlab.sweeps.plan import make_plan
 
     given = {key: value for key, value in flags.items() if value is not None}
-    seeds = parse_seeds("1" if running.seeds is None else running.seeds)
+    seeds = parse_seeds(usual_seeds if running.seeds is None else running.seeds)
     try:
         return make_plan(experiment, [given], seeds)
     except ValueError as error:
@@ -69,15 +71,23 @@ def plan_flags(experiment: Any, flags: dict[str, Any], running: Running) -> "Pla
         raise
 
 
+def comparable(plan: "Plan", method: str, plot: Path | None) -> bool:
+    """Tell whether a command's own table and plot fit the plan: only its `method` may vary."""
+    if (others := plan.varied() - {method}) and plot is not None:
+        raise ValueError(f"--plot takes one value of {min(others)}; use --out and `bidlab report`")
+    return not others
+
+
 def run_plan(
     plan: "Plan",
     running: Running,
     show: Callable[[list[dict[str, Any]]], object] | None = None,
+    draw: Callable[[list[dict[str, Any]]], object] | None = None,
     **options: Any,
 ) -> int:
     """Run a plan, print its results, and return the exit status: 1 if a run failed.
 
-    `show` presents the records of one setting. Several settings get a table of means.
+    `show` presents a few records, in place of a table of means. `draw` gets all of them.
     """
     from contextlib import closing
     from json import dumps
@@ -88,7 +98,7 @@ def run_plan(
     from bidlab.tables.sweep import Tally
 
     store = None if running.out is None else Store(running.out)
-    listed = show is not None and len(plan.variants) == 1 and len(plan) <= _LISTED_RUNS
+    listed = show is not None and not running.json and len(plan) <= _LISTED_RUNS
     records, tally, failures = [], Tally(plan), 0
     with Bars(plan) as bars:
         if len(plan) == 1 and running.scheduler is None:
@@ -101,18 +111,19 @@ def run_plan(
                     if run.record is None:
                         if (failures := failures + 1) <= _LISTED_FAILURES:
                             _say(f"{tally.describe(run)} failed: {run.error}")
-                    elif running.json:
-                        print(dumps(run.record | {"settings": run.identity.settings}), flush=True)
-                    elif listed:
+                        continue
+                    if listed or draw is not None:
                         records.append(run.record)
-                    else:
+                    if running.json:
+                        print(dumps(run.record | {"settings": run.identity.settings}), flush=True)
+                    elif not listed:
                         tally.add(run)
         except KeyboardInterrupt:
             kept = f"{bars.done:,} of {len(plan):,} runs; the same command does the rest"
             _say("interrupted" if store is None else f"interrupted after {kept}")
             raise
-    if show is not None and records:
-        show(records)
+    for present in filter(None, [show if listed else None, draw]) if records else ():
+        present(records)
     tally.show()
     if store is not None:
         stored = f"{len(plan) - failures:,} runs in {running.out}, {bars.reused:,} from before"

@@ -1,5 +1,7 @@
 """One pricer on a file of buyers' values, or the next price after a log of offers."""
 
+from dataclasses import replace
+from hashlib import file_digest
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +16,9 @@ from multiscale.pricing.experts import ReserveAndCap
 LOW, HIGH = 1e-6, 1e12  # the same for every file: bounds taken from the values would be peeking
 PATH_POINTS = 200
 LOG_ROWS = 40  # a log with more distinct prices is summarised in bins
+_CHECKED_ROWS = 100
+
+_last_read: dict[object, Data] = {}
 
 
 class Settings(BaseModel):
@@ -37,7 +42,16 @@ class Settings(BaseModel):
     delta: float = Field(0.0, ge=0, le=1)
 
     def read(self) -> Data:
-        return read_data(self.file, self.column, self.group, self.sold, self.decimal)
+        """Read the file. A sweep's runs each get a copy of it, and parse only the first."""
+        how = self.column, self.group, self.sold, self.decimal
+        with self.file.open("rb") as content:
+            key = self.file.name, file_digest(content, "sha256").digest(), how
+        if (data := _last_read.get(key)) is None:
+            data = read_data(self.file, *how)
+            data = replace(data, description=data.description.replace(str(self.file), key[0]))
+            _last_read.clear()
+            _last_read[key] = data
+        return data
 
     def menu(self, low: float = LOW, high: float = HIGH, ratio: float = 1.1) -> dict[str, Any]:
         """Return a pricer's keywords, with these defaults for the grid."""
@@ -48,6 +62,15 @@ class Settings(BaseModel):
 
     def reveals_values(self) -> bool:
         return self.group is not None or self.feedback == "values"
+
+
+def check(settings: Settings, seed: int) -> None:
+    """Refuse what would fail on every seed, by reading the file and playing its first rows."""
+    data, head = settings.read(), slice(_CHECKED_ROWS)
+    if data.sold is None:
+        groups = None if data.groups is None else data.groups[head]
+        data = replace(data, amounts=data.amounts[head], groups=groups)
+    run_on(data, settings, seed)
 
 
 def run(settings: Settings, seed: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bidlab.files.table import fold, read_table
 from multiscale import Menu, adversaries, measure_regret
@@ -35,6 +35,11 @@ class Settings(BaseModel):
     epsilon: float | None = None
     ranges: tuple[float, ...] | None = None
     decimal: Literal[".", ","] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_file(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"adversary": Path(str(given["file"])).name} if given.get("file") else given
 
     def horizon(self) -> int:
         return self.rounds or 10_000
@@ -78,13 +83,23 @@ def make_adversary(settings: Settings, rng: Generator) -> tuple[Adversary, str]:
     return adversaries.from_values(values, menu), f"prices against {name} values"
 
 
-def run(settings: Settings, seed: int) -> dict[str, Any]:
-    """Play one run. Under one seed, all learners meet the same random rewards."""
+def check(settings: Settings, seed: int) -> None:
+    """Refuse what would fail on every seed, without playing."""
+    _prepare(settings, seed)
+
+
+def _prepare(settings: Settings, seed: int) -> tuple[Any, Adversary, str]:
     theirs, ours = np.random.SeedSequence(seed).spawn(2)
     adversary, description = make_adversary(settings, np.random.default_rng(theirs))
     horizon = adversary.rounds if settings.epsilon is None else None
     problem = Problem(adversary.ranges, ours, horizon, settings.epsilon, signed=adversary.signed)
-    study = measure_regret(build(settings.learner, LEARNERS, problem), adversary)
+    return build(settings.learner, LEARNERS, problem), adversary, description
+
+
+def run(settings: Settings, seed: int) -> dict[str, Any]:
+    """Play one run. Under one seed, all learners meet the same random rewards."""
+    learner, adversary, description = _prepare(settings, seed)
+    study = measure_regret(learner, adversary)
     k, regret = adversary.ranges.size, study.regret[-1]
     bound = None if study.bound is None else study.bound[-1]
     shown, best = np.linspace(0, k - 1, min(k, SHOWN_ACTIONS)).round().astype(int), regret.argmax()
@@ -130,5 +145,5 @@ def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
             raise table.error(row, columns[action], f"exceeds {settings.ranges[action]:g} in size")
     labels = "".join(f"skipped {table.names[j]!r:.40}; " for j in skipped[:8])
     ranges = "given" if settings.ranges else "each column's largest size"
-    description = f"{table.describe()}; {labels}ranges are {ranges}"
+    description = f"{table.describe().replace(str(path), path.name)}; {labels}ranges are {ranges}"
     return adversaries.from_matrix(rewards, settings.ranges), description

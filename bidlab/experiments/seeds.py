@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import groupby, islice
 
 MAX_SEEDS = 1_000_000
 Seeds = int | str | Iterable[int | str]
@@ -43,3 +43,16 @@ def parse_seeds(text: str) -> list[int]:
             raise ValueError(f"at most {MAX_SEEDS:,} seeds can be run at once, got {text:.60}")
         seeds.update(dict.fromkeys(range(first, last + 1)))
     return list(seeds)
+
+
+def spell_seeds(seeds: Iterable[int]) -> str:
+    """Invert `parse_seeds`.
+
+    Examples
+    --------
+    >>> spell_seeds([101, 102, 103, 7])
+    '101-103, 7'
+    """
+    stretches = groupby(enumerate(seeds), key=lambda pair: pair[1] - pair[0])
+    runs = ([seed for _, seed in pairs] for _, pairs in stretches)
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)

@@ -24,6 +24,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.titlesize": "medium",
     "grid.alpha": 0.25,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "savefig.dpi": 150,
 }
 
@@ -35,13 +36,18 @@ def looks() -> Iterator[dict[str, Any]]:
 
 
 def literal(text: str) -> str:
-    """Return a user's text so that matplotlib does not read it as mathematics."""
-    return text.replace("$", r"\$")
+    """Return a user's text so that matplotlib does not read it as mathematics, or hide it."""
+    shield = "\N{ZERO WIDTH SPACE}" * text.startswith("_")  # legends skip such labels
+    return shield + text.replace("$", r"\$")
 
 
 @contextmanager
-def figure(path: PathLike, panels: int = 1, columns: int = 2) -> Iterator[list[Axes]]:
+def figure(
+    path: PathLike, panels: int = 1, columns: int = 2, also: PathLike | None = None
+) -> Iterator[list[Axes]]:
     """Yield axes to draw on, and then write the figure in the format of the path's suffix.
+
+    `also` is a second file for it, such as a PDF beside a PNG.
 
     Examples
     --------
@@ -53,4 +59,5 @@ def figure(path: PathLike, panels: int = 1, columns: int = 2) -> Iterator[list[A
     with mpl.rc_context(_SETTINGS):
         canvas = Figure(figsize=(5.5 * columns, 3.8 * rows), layout="constrained")
         yield [canvas.add_subplot(rows, columns, n + 1) for n in range(panels)]
-        canvas.savefig(path)
+        for each in filter(None, (path, also)):
+            canvas.savefig(each)

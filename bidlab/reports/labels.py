@@ -25,7 +25,8 @@ def label_all(names: Mapping[Identity, str | None]) -> dict[str, Label]:
     >>> def cca(rounds):
     ...     settings = {"domain": "gsvm", "mechanism": "cca", "clock_rounds": rounds}
     ...     return Identity("auction", "1.0", settings, {})
-    >>> [each.setting for each in label_all({cca(None): None, cca(20): None, cca(5): "brief"}).values()]
+    >>> labels = label_all({cca(None): None, cca(20): None, cca(5): "brief"})
+    >>> [each.setting for each in labels.values()]
     ['CCA', 'CCA, clock rounds 20', 'brief']
     """
     view, facts = VIEWS[next(iter(names)).experiment], _facts(list(names))
@@ -34,11 +35,14 @@ def label_all(names: Mapping[Identity, str | None]) -> dict[str, Label]:
     )
     methods = {one: _pick(facts[one], view.problem + view.details, False) for one in names}
     by_name: dict[str | None, dict[Identity, _Facts]] = defaultdict(dict)
-    for one, name in names.items():
-        by_name[name or None][one] = methods[one]
+    given = {repr((problems[one], methods[one])): name for one, name in names.items() if name}
+    for one in names:  # the same runs in more detail need not be named again
+        by_name[given.get(repr((problems[one], methods[one])))][one] = methods[one]
     settings = _tell_apart(by_name.pop(None, {}), view.method)
     for name, namesakes in by_name.items():
-        crowded = len({problems[one] for one in namesakes}) < len(namesakes)
+        crowded = len({problems[one] for one in namesakes}) < len(
+            {repr((problems[one], methods[one])) for one in namesakes}
+        )
         for one, rest in _tell_apart(namesakes, lead=None).items():
             settings[one] = f"{name}, {rest}" if rest and crowded else f"{name}"
 
@@ -78,12 +82,13 @@ def _tell_apart(group: Mapping[Identity, _Facts], lead: str | None) -> dict[Iden
     labels = {}
     for one, facts in group.items():
         words = [] if facts.get(lead or "") is None else [_show(facts[lead or ""])]
-        words += [_spell(key, facts[key]) for key in differing if facts.get(key) is not None]
-        labels[one] = ", ".join(words)
+        words += [spell(key, facts[key]) for key in differing if facts.get(key) is not None]
+        labels[one] = ", ".join(words) or ("default" if lead else "")
     return labels
 
 
-def _spell(key: str, value: Any) -> str:
+def spell(key: str, value: Any) -> str:
+    """Return one setting in words."""
     key = key.replace("_", " ")
     if isinstance(value, bool):
         return key if value else f"no {key}"

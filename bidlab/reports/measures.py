@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from bidlab.sweeps.runs import Experiment, Record
+from bidlab.experiments.records import Record
+from bidlab.sweeps.runs import Experiment
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A number that each run has, or lacks (None). Settings are tested on those that are `tested`."""
+    """A number that each run has, or lacks (None). If `tested`, settings are tested on it."""
 
     title: str
     of: Callable[[Record], float | None]
@@ -25,6 +26,7 @@ class View:
     method: str  # the setting that names what faces it
     measures: Mapping[str, Measure]
     details: tuple[str, ...] = ()  # settings that only record more of the same run
+    averaged: tuple[str, ...] = ()  # the lists in a record that figures need of every run
 
     def measure(self, record: Record) -> Iterator[tuple[str, float]]:
         """Yield the measures that a record has."""
@@ -43,6 +45,11 @@ def _revenue_share(record: Record) -> float | None:
     return 100 * record["revenue"] / optimum if optimum else None
 
 
+def _share_of_best(record: Record) -> float | None:
+    best = record.get("best_profit", 0)
+    return 100 * record["profit"] / best if best > 0 else None
+
+
 VIEWS: dict[Experiment, View] = {
     "auction": View(
         "Auctions",
@@ -57,5 +64,31 @@ VIEWS: dict[Experiment, View] = {
             "seconds": Measure("seconds", lambda run: run["seconds"]),
         },
         details=("path",),
+        averaged=("efficiency_path",),
+    ),
+    "regret": View(
+        "Regret",
+        "rewards",
+        problem=("adversary", "file", "rounds", "actions", "high", "signed", "ranges", "decimal"),
+        method="learner",
+        measures={
+            "earned": Measure("earned", lambda run: run["earned"]),
+            "best_regret": Measure("regret", lambda run: run["best_regret"], tested=True),
+            "regret_over_bound": Measure("regret / bound", lambda run: run["regret_over_bound"]),
+        },
+        averaged=("regret", "bound", "path"),
+    ),
+    "price": View(
+        "Pricing",
+        "buyers",
+        problem=("file", "column", "group", "sold", "decimal", "cost"),
+        method="algorithm",
+        measures={
+            "revenue": Measure("revenue", lambda run: run["revenue"]),
+            "share_of_best": Measure("profit (% of best fixed)", _share_of_best, tested=True),
+            "percent_sold": Measure("sold (%)", lambda run: 100 * run["market_share"]),
+            "next_price": Measure("next price", lambda run: run.get("next_price")),
+        },
+        averaged=("path",),
     ),
 }

@@ -1,12 +1,15 @@
 """The tables of a report as plain text, for the terminal, LaTeX and HTML to lay out."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bidlab.reports.labels import Label
+from bidlab.experiments.seeds import spell_seeds
+from bidlab.reports.labels import Label, spell
 from bidlab.reports.measures import View
-from bidlab.reports.statistics import Mean, Paired
+from bidlab.reports.results import Comparison, Results
+from bidlab.reports.statistics import Mean
 
 
 @dataclass(frozen=True)
@@ -17,18 +20,6 @@ class Sheet:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One setting less another, on one problem and measure."""
-
-    problem: str
-    setting: str
-    against: str
-    measure: str
-    test: Paired
-    adjusted_p: float
 
 
 def means_sheet(view: View, means: Mapping[Label, Mapping[str, Mean]]) -> Sheet:
@@ -42,15 +33,43 @@ def means_sheet(view: View, means: Mapping[Label, Mapping[str, Mean]]) -> Sheet:
     return Sheet(f"{view.title}: means with 95% intervals", header, _without_repeats(rows), 2)
 
 
-def comparison_sheets(view: View, comparisons: Sequence[Comparison]) -> list[Sheet]:
-    """Return a table of paired tests for each measure that has any."""
+def comparison_sheets(view: View, comparisons: Sequence[Comparison]) -> dict[str, Sheet]:
+    """Return a table of paired tests for each measure that has any, by a name for its file."""
     header = [view.problem_title, "setting", "less", "seeds", "difference", "lower/higher", "p"]
-    sheets = []
+    sheets = {}
     for key, measure in view.measures.items():
         if rows := [_comparison_row(each) for each in comparisons if each.measure == key]:
             title = f"Paired t-tests on common seeds, with Holm's correction: {measure.title}"
-            sheets.append(Sheet(title, header, _without_repeats(rows), 3))
+            sheets[f"tests-{key.replace('_', '-')}"] = Sheet(
+                title, header, _without_repeats(rows), 3
+            )
     return sheets
+
+
+def failure_sheets(results: Results) -> list[Sheet]:
+    """Return a table of the settings with failed runs, if there are any."""
+    failed = defaultdict(list)
+    for label, run in results:
+        if run.record is None:
+            failed[label].append(run)
+    rows = [
+        [*label, f"seed {runs[0].seed}: {runs[0].error:.300}", f"{len(runs):,}"]
+        for label, runs in failed.items()
+    ]
+    header = [results.view.problem_title, "setting", "first cause", "runs"]
+    title = "Failed runs, which the means leave out"
+    return [Sheet(title, header, _without_repeats(rows), 3)] if rows else []
+
+
+def settings_sheet(results: Results) -> Sheet:
+    """Return what each label stands for, enough to run it again."""
+    rows = []
+    for label, runs in results.runs.items():
+        identity = next(iter(runs.values())).identity
+        given = (spell(key, each) for key, each in identity.settings.items() if each is not None)
+        rows.append([*label, spell_seeds(runs), ", ".join(given), identity.bidlab])
+    header = [results.view.problem_title, "setting", "seeds", "in full", "bidlab"]
+    return Sheet("Settings", header, _without_repeats(rows), 5)
 
 
 def _comparison_row(each: Comparison) -> list[str]:

@@ -40,6 +40,11 @@ class Mean:
         """Half the width of the 95% interval."""
         return float(stdtrit(self.count - 1, 0.975)) * self.error
 
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The ends of the 95% interval."""
+        return self.value - self.margin, self.value + self.margin
+
     def __str__(self) -> str:
         """Show two digits of the margin, and the mean to the same place."""
         if not 1e-9 * abs(self.value) < self.margin < math.inf:

@@ -1,8 +1,11 @@
 """Users' own objects among the settings: their names, their fingerprints and their journey."""
 
 import io
+import pickle
 import sys
 from contextlib import ExitStack
+from copy import deepcopy
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -41,17 +44,36 @@ def fingerprint(part: object) -> str:
     return _Fingerprinter(part).digest
 
 
-def pack(settings: object) -> bytes:
-    """Pickle settings together with the user's code, which workers may have no way to import."""
-    registered = cloudpickle.list_registry_pickle_by_value()
-    with ExitStack() as undo:
-        for name in _Fingerprinter(settings).own_modules - registered:
-            cloudpickle.register_pickle_by_value(sys.modules[name])
-            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        return cloudpickle.dumps(settings)
+class Parcel:
+    """Settings that travel together with the user's code, which workers may be unable to import."""
+
+    def __init__(self, settings: object) -> None:
+        self._at_home, registered = settings, cloudpickle.list_registry_pickle_by_value()
+        with ExitStack() as undo:
+            for name in _Fingerprinter(settings).own_modules - registered:
+                cloudpickle.register_pickle_by_value(sys.modules[name])
+                undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+            _Packer(stream := io.BytesIO()).dump(settings)
+        self._packed = stream.getvalue()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_at_home": None, "_packed": self._packed}
+
+    def open(self) -> Any:
+        """Return a fresh copy, so that no run sees what another left in a user's part."""
+        if self._at_home is None:
+            return pickle.loads(self._packed)
+        return deepcopy(self._at_home)  # unpickling here would rewrite the user's classes
 
 
-class _Fingerprinter(cloudpickle.Pickler):
+class _Packer(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, cached_property):  # in Python 3.11 it holds a lock
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        return super().reducer_override(value)
+
+
+class _Fingerprinter(_Packer):
     """A pickler that leaves out what differs between processes. Its output is never loaded."""
 
     def __init__(self, value: object) -> None:

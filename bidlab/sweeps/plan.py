@@ -30,7 +30,7 @@ class Variant:
 
     identity: Identity
     name: str | None
-    packed_settings: bytes = field(repr=False)
+    settings: own_parts.Parcel = field(repr=False)
     files: Mapping[str, bytes] = field(repr=False)  # by the setting that names each
 
     def run(self, seed: int, options: Mapping[str, Any]) -> Run:
@@ -38,8 +38,7 @@ class Variant:
         try:
             if self.identity.bidlab != _version():
                 raise ValueError(f"a worker has bidlab {_version()}, not {self.identity.bidlab}")
-            # Unpacked anew, so that no run sees what another left in a user's part.
-            settings = pickle.loads(self.packed_settings)
+            settings = self.settings.open()
             with ExitStack() as stack:
                 for key, content in self.files.items():
                     folder = Path(stack.enter_context(TemporaryDirectory(prefix="bidlab-")))
@@ -67,6 +66,11 @@ class Plan:
 
     def __len__(self) -> int:
         return len(self.variants) * len(self.seeds)
+
+    def varied(self) -> set[str]:
+        """Return the settings in which the variants differ."""
+        first, *others = (variant.identity.settings for variant in self.variants)
+        return {key for key in first if any(each[key] != first[key] for each in others)}
 
 
 def make_plan(
@@ -104,7 +108,7 @@ def make_plan(
             contents |= {path: path.read_bytes() for path in paths.values() if path not in contents}
             files = {key: contents[path] for key, path in paths.items()}
             identity = _identify(experiment, settings, files)
-            variant = Variant(identity, name, own_parts.pack(settings), files)
+            variant = Variant(identity, name, own_parts.Parcel(settings), files)
             variants[identity.key] = variant
     return Plan(list(variants.values()), seeds)
 

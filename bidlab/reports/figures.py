@@ -1,0 +1,100 @@
+"""Which figures a report has."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+
+from bidlab.experiments.records import Record, grouped
+from bidlab.plots import auction, price, regret
+from bidlab.plots.style import literal
+from bidlab.reports.measures import VIEWS
+from bidlab.reports.results import Results
+
+MOST_PANELS = 8  # settings that get panels of their own
+NO_PATHS = (
+    "For efficiency loss against queries, and prices and excess demand by round, run the sweep "
+    "again with --path (in a sweep file or in Python, the setting `path`)."
+)
+
+
+class Drawing(NamedTuple):
+    """A figure yet to be drawn: a function for each panel, and the panel's title."""
+
+    name: str  # for its files
+    caption: str
+    panels: Sequence[tuple[Callable[[Axes], None], str | None]]
+
+
+def drawings(results: Results) -> Iterator[Drawing]:
+    """Yield the figures of each problem."""
+    draw = {"auction": _auction, "regret": _regret, "price": _price}[results.experiment]
+    stems: set[str] = set()
+    for problem, records in grouped(results.records(), "problem").items():
+        stem = re.sub(r"[^a-z0-9]+", "-", problem.lower())[:60].strip("-")
+        while stem in stems:
+            stem += f"-{len(stems)}"
+        stems.add(stem)
+        for each in draw(problem, records):
+            yield Drawing(f"{stem}-{each.name}", f"{problem}: {each.caption}", each.panels)
+
+
+def notes(results: Results) -> list[str]:
+    """Return how to get the figures that the runs hold too little for."""
+    settings = grouped(results.records(), "setting").values()
+    pathless = any(all("prices" not in run for run in runs) for runs in settings)
+    return [NO_PATHS] if results.experiment == "auction" and pathless else []
+
+
+def _auction(problem: str, records: Sequence[Record]) -> Iterator[Drawing]:
+    if any(each.get("efficiency_path") for each in records):
+        caption = (
+            "mean efficiency loss had the auction stopped after each query, with 95% bootstrap "
+            f"bands. The scale is logarithmic above {auction.LINEAR_BELOW}%."
+        )
+        panel = partial(auction.plot_efficiency_loss, records=records)
+        yield Drawing("efficiency-path", caption, [(panel, problem)])
+    for name, key in {"efficiency": "efficiency_loss", "revenue": "revenue_share"}.items():
+        measure = VIEWS["auction"].measures[key]
+        caption = f"{measure.title} in each run, and its mean with a 95% interval."
+        panel = partial(auction.plot_measure, records=records, measure=measure)
+        yield Drawing(name, caption, [(panel, problem)])
+    with_paths = grouped((each for each in records if "prices" in each), "setting")
+    if panels := [
+        (partial(plot, record=runs[0]), f"{setting}, seed {runs[0]['seed']}")
+        for setting, runs in list(with_paths.items())[:MOST_PANELS]
+        for plot in (auction.plot_prices, auction.plot_excess_demand)
+    ]:
+        yield Drawing("prices", "prices and excess demand by round, in one auction each.", panels)
+
+
+def _regret(problem: str, records: Sequence[Record]) -> Iterator[Drawing]:
+    settings = list(grouped(records, "setting").items())[:MOST_PANELS]
+    panels = [
+        (partial(regret.plot_regret, records=[{**run, "learner": name} for run in runs]), None)
+        for name, runs in settings
+    ]
+    caption = "mean regret against each action beside its bound; bars span the seeds."
+    yield Drawing("bounds", caption, panels)
+    panel = partial(regret.plot_regret_paths, records=_renamed(records, "learner"))
+    yield Drawing("paths", "mean regret against the best action so far.", [(panel, None)])
+
+
+def _price(problem: str, records: Sequence[Record]) -> Iterator[Drawing]:
+    if "log" in records[0]:
+        panel = partial(price.plot_demand, record=records[0])
+        yield Drawing("demand", "earnings per offer, with standard errors.", [(panel, None)])
+        return
+    named = _renamed(records, "algorithm")
+    panels = [
+        (partial(plot, records=named), None) for plot in (price.plot_prices, price.plot_revenue)
+    ]
+    yield Drawing(
+        "paths", "prices under one seed, and mean earnings; bands span the seeds.", panels
+    )
+
+
+def _renamed(records: Sequence[Record], key: str) -> list[Record]:
+    return [{**record, key: literal(record["setting"])} for record in records]
