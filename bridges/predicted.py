@@ -17,6 +17,7 @@ _RATES = 0.8, 0.3  # of a rehearsal's first and last round
 _WEIGHTS = 2.0, 6.0  # of over-demand, likewise
 _EXPLORING = 0.6  # the share of the rounds that look for new bundles
 _JITTER = 0.1
+_MANY_UNITS = 15
 _CHEAPEST = 1e-6  # of the largest markup: the start of an item that was at its reserve
 
 
@@ -79,7 +80,7 @@ class MultiScaleNextPrice:
         market = clock.market
         least = anchor if self.ascending else market.reserves
         # As in the clock rounds, an item of many units is moved with more care.
-        care = 1 / market.capacities
+        care = 1 / np.minimum(market.capacities, _MANY_UNITS)
         markups = anchor - market.reserves
         markups = np.maximum(markups, max(_CHEAPEST * markups.max(), LOWEST))
         markups *= np.exp(care * clock.rng.uniform(-_JITTER, _JITTER, markups.size))
@@ -89,9 +90,8 @@ class MultiScaleNextPrice:
             prices = np.maximum(market.reserves + markups, least)
             predicted = clock.predict(prices)
             excess = predicted.bundles.sum(axis=0) - market.capacities
-            yield _Trial(
-                prices, predicted.bundles, excess, predicted.values.sum() - excess @ prices
-            )
+            objective = predicted.values.sum() - excess @ prices
+            yield _Trial(prices, predicted.bundles, excess, objective)
             if not excess.any():
                 return
             markups = learn(learners, rate * care * pressure(excess / market.capacities, weight))

@@ -9,13 +9,12 @@ from auctions.vocabulary.market import Values
 
 _RATES = 0.8, 0.05  # the first and the last: long steps draw varied bundles, short ones converge
 _LAST_WEIGHT = 3.5  # of over-demand against under-demand, so that late bids fit together
-_LONGEST_STEP = 1.5
+_LONGEST_STEP = 1.5  # for an item of one unit
 _CLIMB = 20.0  # what the shortest cap on rises adds up to, over all rounds
-_PATIENCE = 0.35  # the share of the rounds after which a one-sided item starts to gallop;
-# an over-demanded one starts at once if two rises in a row have changed nothing
-_LONGEST_STRIDE = 4.0
-_MEMORY = 8
-_NUDGES = -0.015, 0.045
+_PATIENCE = 0.35  # the share of the rounds after which a one-sided item starts to gallop
+_LONGEST_STRIDE = 4.0  # of a gallop
+_MEMORY = 8  # rounds within which a repeated excess demand is noticed
+_NUDGES = -0.015, 0.045  # mostly up, so that the bundles that fit get the highest bids
 
 
 def start_schedule(clock: Clock) -> State:
@@ -32,6 +31,7 @@ def next_steps(schedule: State, clock: Clock, excess: NDArray[np.int64]) -> Valu
     steps = rate * pressure(excess / capacities, _LAST_WEIGHT**progress)
     # The more units an item has, the more a bid above its clearing price can displace.
     caps = np.maximum(_LONGEST_STEP / capacities, min(_CLIMB / clock.rounds, _LONGEST_STEP))
+    # When two steps in a row have changed nothing, the over-demanded items gallop at once.
     ignored = clock.round > first + 1 and (clock.excess_demand[-3:] == excess).all()
     patience = np.where(ignored & (excess > 0), 0, _PATIENCE * clock.rounds)
     steps = _gallop(schedule, np.minimum(steps, caps), patience)
@@ -54,12 +54,8 @@ def pressure(relative_excess: Values, weight: float) -> Values:
 
 def _gallop(schedule: State, steps: Values, patience: Values) -> Values:
     """Double the steps of an item that has long been on one side; halve them once it turns."""
-    signs, sizes, streaks, strides = (
-        np.sign(steps),
-        abs(steps),
-        schedule["streaks"],
-        schedule["strides"],
-    )
+    signs, sizes = np.sign(steps), abs(steps)
+    streaks, strides = schedule["streaks"], schedule["strides"]
     schedule["streaks"] = streaks = np.where(streaks * signs > 0, streaks + signs, signs)
     longer = np.minimum(2 * np.maximum(strides, sizes), _LONGEST_STRIDE)
     schedule["strides"] = np.where(abs(streaks) > patience, longer, strides / 2)
