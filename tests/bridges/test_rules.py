@@ -81,7 +81,8 @@ def run(capsys, flags):
 @pytest.mark.parametrize("rule", ["multiscale", "multiscale-bandit", "multiscale-plain"])
 @pytest.mark.parametrize("rest", ["cca", "ml-cca --ml-rounds 2 --ml-price-rule multiscale"])
 def test_the_command_runs_each_rule(capsys, rule, rest):
-    record = run(capsys, f"--price-rule {rule} --low 1 --high 1e4 --path --mechanism {rest}")
+    clock = f"--price-rule {rule} --low 1 --high 1e4 --clock-rounds 100"  # the plain form is slow
+    record = run(capsys, f"{clock} --path --mechanism {rest}")
     assert record["price_rule"] == rule
     assert 1 <= next(row[0] for row in record["prices"] if row[0]) < 2
     assert record["efficiency"] > 0.85
