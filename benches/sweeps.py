@@ -41,7 +41,7 @@ def jobs(store):
     seconds = {}
     for count in (1, 2):
         began = time.perf_counter()
-        plan = make_plan("auction", [CCA], range(1, 801))
+        plan = make_plan("auction", [CCA], range(1, 701))
         for _ in execute(plan, Store(store.folder / str(count)), jobs=count):
             pass
         seconds[count] = time.perf_counter() - began

@@ -12,7 +12,7 @@ from bidlab.commands.regret import regret
 from bidlab.commands.report import report
 from bidlab.commands.solve import solve
 from bidlab.commands.sweep import sweep
-from bidlab.sweeps.worker import announcing_compilation
+from bidlab.sweeps.worker import announcing_compilation, insisting_on_ctrl_c
 
 app = App(
     name="bidlab",
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         computes = command.__module__.startswith("bidlab.")  # help need not wait for numba
-        with announcing_compilation() if computes else nullcontext():
+        with insisting_on_ctrl_c(), announcing_compilation() if computes else nullcontext():
             return command(*bound.args, **bound.kwargs) or 0
     except (CycloptsError, ValueError, OSError, ModuleNotFoundError) as error:
         return _fail(_explain(error), status=2)

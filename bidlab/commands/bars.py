@@ -36,7 +36,8 @@ class Bars:
     def advance(self, stored: bool) -> None:
         """Count a finished run."""
         self.done, self.reused = self.done + 1, self.reused + stored
-        self._progress.advance(self._bar)
+        if len(self._plan) > 1:
+            self._progress.advance(self._bar)
 
     def follow_one_run(self) -> dict[str, Any]:
         """Return the keywords that make a single run in this process move the bar."""

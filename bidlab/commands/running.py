@@ -103,7 +103,7 @@ def run_plan(
     with Bars(plan) as bars:
         if len(plan) == 1 and running.scheduler is None:
             options |= bars.follow_one_run()
-        where = {"jobs": running.jobs, "scheduler": running.scheduler}
+        where: dict[str, Any] = {"jobs": running.jobs, "scheduler": running.scheduler}
         runs = execute(plan, store, options=options, progress=bars.advance, **where)
         try:
             with closing(runs):

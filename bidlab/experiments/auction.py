@@ -75,7 +75,7 @@ def build_mechanism(settings: Settings, instance: Instance) -> tuple[Mechanism, 
     """Return the mechanism with the user's own parts in it, and the names of it and its rules."""
     own = settings.own_parts()
     named = settings.model_copy(update={key: Design.model_fields[key].default for key in own})
-    names = {key: part_name(part) for key, part in own.items()}
+    names: dict[str, Any] = {key: part_name(part) for key, part in own.items()}
     if "mechanism" in own:
         mechanism = _whole_mechanism(own.pop("mechanism"), named, instance)
         rules = {key: getattr(mechanism, key, None) for key in ("price_rule", "ml_price_rule")}

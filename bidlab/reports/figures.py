@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from bidlab.experiments.records import Record, grouped
+from bidlab.experiments.records import Record, grouped, mean
 from bidlab.plots import auction, price, regret
 from bidlab.plots.style import literal
 from bidlab.reports.measures import VIEWS
@@ -87,7 +87,9 @@ def _price(problem: str, records: Sequence[Record]) -> Iterator[Drawing]:
         panel = partial(price.plot_demand, record=records[0])
         yield Drawing("demand", "earnings per offer, with standard errors.", [(panel, None)])
         return
-    named = _renamed(records, "algorithm")
+    # The first pricer's prices are drawn as a line, so let that be the one that earns most.
+    ranked = sorted(grouped(records, "setting").values(), key=lambda runs: -mean(runs, "profit"))
+    named = _renamed([run for runs in ranked for run in runs], "algorithm")
     panels = [
         (partial(plot, records=named), None) for plot in (price.plot_prices, price.plot_revenue)
     ]

@@ -82,13 +82,12 @@ def _tell_apart(group: Mapping[Identity, _Facts], lead: str | None) -> dict[Iden
     labels = {}
     for one, facts in group.items():
         words = [] if facts.get(lead or "") is None else [_show(facts[lead or ""])]
-        words += [spell(key, facts[key]) for key in differing if facts.get(key) is not None]
+        words += [_spell(key, facts[key]) for key in differing if facts.get(key) is not None]
         labels[one] = ", ".join(words) or ("default" if lead else "")
     return labels
 
 
-def spell(key: str, value: Any) -> str:
-    """Return one setting in words."""
+def _spell(key: str, value: Any) -> str:
     key = key.replace("_", " ")
     if isinstance(value, bool):
         return key if value else f"no {key}"

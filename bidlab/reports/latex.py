@@ -27,17 +27,19 @@ def to_latex(sheet: Sheet) -> str:
     --------
     >>> print(to_latex(Sheet("Means", ["setting", "loss (%)"], [["a_b", "1.0 ± 0.5"]], 1)))
     % Means. Needs \usepackage{booktabs}.
+    {\footnotesize\setlength{\tabcolsep}{4pt}%
     \begin{tabular}{lr}
     \toprule
     setting & \shortstack[r]{loss\\(\%)} \\
     \midrule
     a\_b & 1.0 $\pm$ 0.5 \\
     \bottomrule
-    \end{tabular}
+    \end{tabular}}
     """
     names = sheet.text_columns
     lines = [
         rf"% {sheet.title}. Needs \usepackage{{booktabs}}.",
+        r"{\footnotesize\setlength{\tabcolsep}{4pt}%",
         rf"\begin{{tabular}}{{{'l' * names}{'r' * (len(sheet.header) - names)}}}",
         r"\toprule",
         _row([*map(_escape, sheet.header[:names]), *map(_stacked, sheet.header[names:])]),
@@ -48,7 +50,7 @@ def to_latex(sheet: Sheet) -> str:
             lines.append(r"\addlinespace")
         numbers = (_escape(cell).replace("-", "$-$") for cell in row[names:])
         lines.append(_row([*map(_escape, row[:names]), *numbers]))
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", ""])
 
 
 def _escape(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bidlab.experiments.seeds import spell_seeds
-from bidlab.reports.labels import Label, spell
+from bidlab.reports.labels import Label
 from bidlab.reports.measures import View
 from bidlab.reports.results import Comparison, Results
 from bidlab.reports.statistics import Mean
@@ -35,7 +35,7 @@ def means_sheet(view: View, means: Mapping[Label, Mapping[str, Mean]]) -> Sheet:
 
 def comparison_sheets(view: View, comparisons: Sequence[Comparison]) -> dict[str, Sheet]:
     """Return a table of paired tests for each measure that has any, by a name for its file."""
-    header = [view.problem_title, "setting", "less", "seeds", "difference", "lower/higher", "p"]
+    header = [view.problem_title, "setting", "minus", "seeds", "difference", "lower/higher", "p"]
     sheets = {}
     for key, measure in view.measures.items():
         if rows := [_comparison_row(each) for each in comparisons if each.measure == key]:
@@ -66,7 +66,7 @@ def settings_sheet(results: Results) -> Sheet:
     rows = []
     for label, runs in results.runs.items():
         identity = next(iter(runs.values())).identity
-        given = (spell(key, each) for key, each in identity.settings.items() if each is not None)
+        given = (f"{key}={each}" for key, each in identity.settings.items() if each is not None)
         rows.append([*label, spell_seeds(runs), ", ".join(given), identity.bidlab])
     header = [results.view.problem_title, "setting", "seeds", "in full", "bidlab"]
     return Sheet("Settings", header, _without_repeats(rows), 5)

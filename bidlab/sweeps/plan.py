@@ -90,7 +90,7 @@ def make_plan(
     >>> len(make_plan("auction", [grid], seeds=range(5)))
     20
     """
-    module, variants = _module(experiment), {}
+    module, variants = _module(experiment), dict[str, Variant]()
     if not seeds:
         raise ValueError("a sweep needs at least one seed")
     for grid in grids:

@@ -58,7 +58,8 @@ def _until_a_death(
 
     def submit(variant: Variant, seed: int) -> Future[Run]:
         try:
-            return pool.submit(variant.run, seed, options)
+            with worker.spawning():
+                return pool.submit(variant.run, seed, options)
         except BrokenExecutor as error:
             (refused := Future[Run]()).set_exception(error)
             return refused
@@ -78,6 +79,13 @@ def _until_a_death(
 def on_cluster(tasks: Iterator[Task], options: Options, scheduler: Any) -> Runs:
     """Run the tasks on Dask, which hands a lost worker's tasks to the others."""
     distributed = import_extra("distributed", "cluster")
+    if isinstance(scheduler, str):
+        try:  # a client that is given a malformed address hangs on its way out
+            distributed.comm.get_address_host_port(scheduler)
+        except ValueError:
+            raise ValueError(
+                f"write the scheduler like tcp://HOST:8786, not {scheduler!r}"
+            ) from None
     shipped: dict[Variant, Any] = {}
 
     def submit(variant: Variant, seed: int) -> Any:

@@ -10,7 +10,7 @@ from bidlab.experiments.refusals import first_refusal
 from bidlab.experiments.seeds import Seeds, list_seeds
 from bidlab.files.documents import Document
 from bidlab.files.text import read_text
-from bidlab.sweeps.plan import Plan, make_plan
+from bidlab.sweeps.plan import Plan, Variant, make_plan
 from bidlab.sweeps.runs import Experiment
 
 
@@ -46,7 +46,7 @@ def read_plan(path: PathLike, seeds: Seeds | None = None) -> Plan:
             seeds = list_seeds(file.seeds)
         except ValueError as error:
             raise document.error(["seeds"], str(error)) from None
-    seeds, variants = list_seeds(seeds), {}
+    seeds, variants = list_seeds(seeds), dict[str, Variant]()
     for number, entry in enumerate(file.compare or [{}]):
         written = {_setting(key): ("settings", key) for key in file.settings}
         places = written | {_setting(key): ("compare", number, key) for key in entry}

@@ -31,6 +31,22 @@ def prepare(parent: int, notice_lock: Any) -> None:
 
 
 @contextmanager
+def spawning() -> Iterator[None]:
+    """Hold back Ctrl-C, so that workers started meanwhile are deaf to it from the first."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # or starting it, with the first worker, would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
 def announcing_compilation() -> Iterator[None]:
     """Say once on standard error if this process or a local worker compiles, lest it seem hung."""
     from numba.core import event
@@ -41,6 +57,32 @@ def announcing_compilation() -> Iterator[None]:
             yield
     finally:
         _notice_locks.pop()
+
+
+@contextmanager
+def insisting_on_ctrl_c() -> Iterator[None]:
+    """Repeat a Ctrl-C until it ends the block. Imports and callbacks from C can swallow one."""
+    in_charge = threading.current_thread() is threading.main_thread()
+    if not in_charge or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    repeats: list[threading.Timer] = []
+
+    def interrupt(*_: object) -> None:
+        repeats.append(threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)))
+        repeats[-1].start()
+        if len(repeats) > 10 or not isinstance(sys.exception(), KeyboardInterrupt | GeneratorExit):
+            raise KeyboardInterrupt  # unless an earlier one is still tidying up
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        for repeat in repeats:
+            repeat.cancel()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if repeats:  # whatever a library has made of it
+            raise KeyboardInterrupt
 
 
 def compilation_is_news() -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from rich import box
-from rich.console import Console, Group
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -43,21 +43,31 @@ class Tally:
 
 
 def print_sheet(sheet: Sheet) -> None:
-    """Print a table. Names may wrap, but numbers are never cut, however narrow the terminal."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    least = 1
-    for number, title in enumerate(sheet.header):
-        cells = [row[number] for row in sheet.rows]
-        is_name = number < sheet.text_columns
-        width = max(map(len, [*title.split(), *cells]))
-        width = min(width, 14) if is_name else width
-        size = {"min_width": width} if is_name else {"width": width}
-        table.add_column(
-            Text(title), justify="left" if is_name else "right", overflow="fold", **size
-        )
-        least += width + 2
-    for row in sheet.rows:
-        table.add_row(*map(Text, row))
-    console = Console()
-    console.width = max(console.width, least) if console.is_terminal else 250
-    console.print(Group(Text(sheet.title, style="bold"), table))
+    """Print a table. Names may wrap, but numbers never do: what does not fit goes on below."""
+    console, names = Console(), range(sheet.text_columns)
+    if not console.is_terminal:
+        console.width = 250
+    columns = list(zip(sheet.header, *sheet.rows, strict=True))
+    widths = [max(map(len, [*title.split(), *cells])) for title, *cells in columns]
+    room = console.width - sum(min(widths[each], 20) + 2 for each in names) - 1
+    parts: list[list[int]] = [[]]
+    for number in range(len(names), len(columns)):
+        if parts[-1] and sum(widths[each] + 2 for each in [*parts[-1], number]) > room:
+            parts.append([])
+        parts[-1].append(number)
+
+    console.print(Text(sheet.title, style="bold"))
+    for part in parts:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for each in names:
+            table.add_column(Text(sheet.header[each]), overflow="fold")
+        for each in part:
+            table.add_column(
+                Text(sheet.header[each]),
+                justify="right",
+                min_width=widths[each],
+                max_width=widths[each],
+            )
+        for row in sheet.rows:
+            table.add_row(*(Text(row[each]) for each in [*names, *part]))
+        console.print(table)

@@ -12,6 +12,7 @@ import pytest
 
 import bidlab
 from bidlab.cli import main
+from bidlab.sweeps.worker import insisting_on_ctrl_c
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -82,6 +83,7 @@ def test_two_sweeps_share_a_folder(start, expected, tmp_path):
     assert outcomes(bidlab.load(tmp_path)) == expected
 
 
+@pytest.mark.usefixtures("expected")  # which compiles, so that no notice of that is printed
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_ends_the_sweep_and_its_workers_with_one_line(start, tmp_path, jobs):
     sweep = start("bidlab", *SWEEP[:-1], "1-100000", "--jobs", jobs, "--out", tmp_path)
@@ -125,3 +127,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_one_job(start, expec
             )
         local_runs = bidlab.sweep("auction", flat_fee, domain="srvm", mechanism="cca")
         assert outcomes(runs) == outcomes(local_runs)
+
+
+def test_a_swallowed_ctrl_c_is_repeated():
+    def swallow_one():
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        time.sleep(30)
+        reached.append("the end")
+
+    reached, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), insisting_on_ctrl_c():
+        swallow_one()
+    signal.signal(signal.SIGINT, before)
+    assert not reached
