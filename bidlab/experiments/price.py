@@ -48,7 +48,6 @@ class Settings(BaseModel):
             key = self.file.name, file_digest(content, "sha256").digest(), how
         if (data := _last_read.get(key)) is None:
             data = read_data(self.file, *how)
-            data = replace(data, description=data.description.replace(str(self.file), key[0]))
             _last_read.clear()
             _last_read[key] = data
         return data

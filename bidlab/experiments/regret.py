@@ -145,5 +145,5 @@ def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
             raise table.error(row, columns[action], f"exceeds {settings.ranges[action]:g} in size")
     labels = "".join(f"skipped {table.names[j]!r:.40}; " for j in skipped[:8])
     ranges = "given" if settings.ranges else "each column's largest size"
-    description = f"{table.describe().replace(str(path), path.name)}; {labels}ranges are {ranges}"
+    description = f"{table.describe()}; {labels}ranges are {ranges}"
     return adversaries.from_matrix(rewards, settings.ranges), description
