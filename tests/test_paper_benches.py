@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from _bidlab import storage
 from benches.paper import runs
 from benches.paper.__main__ import app
 from benches.paper.efficiency import compare, queries_needed
@@ -56,11 +57,15 @@ def test_the_tables_share_their_runs(tmp_path, capsys, monkeypatch):
 
 
 def test_runs_are_paired_by_seed(tmp_path, capsys):
-    kept = runs.collect(tmp_path, "mrvm", "mlca-default", 2)
-    rows = [f"{each['seed']},1,{each['efficiency'] - 0.02}" for each in reversed(kept)]
-    results = tmp_path / "theirs.csv"
-    results.write_text("\n".join(["seed,boca_efficiency,mvnn_mlca_efficiency", *rows]))
-    assert "| 2 | 2.00 ± 0.00 | 2 |" in run(capsys, "paired", results, "--folder", tmp_path)
+    for seed, efficiency in ((10001, 0.97), (10002, 0.91), (10003, 0.5)):
+        content = {"seed": seed, "efficiency": efficiency}
+        storage.save(tmp_path / f"mrvm-mlca-{seed}.json", runs.FORMAT, runs.VERSION, content)
+    (tmp_path / "mlcca_per_seed.csv").write_text("domain,mechanism,seed,round,clock")
+    (tmp_path / "boca_mrvm_per_seed.csv").write_text(
+        "seed,boca_efficiency,mvnn_mlca_efficiency\n10002,1,0.89\n10001,1,0.95\n10004,1,1"
+    )
+    shown = run(capsys, "paired", tmp_path, "--folder", tmp_path)
+    assert "| MRVM | mlca | MLCA | 2 | 6.00 | 8.00 | -2.00 ± 0.00 | too few seeds |" in shown
 
 
 def test_learning_and_tuning(tmp_path, capsys):

@@ -9,7 +9,7 @@ from scipy.special import stdtr
 
 from benches.paper import published
 from benches.paper.output import curve, interval, percent, table
-from benches.paper.runs import DESIGNS, FOLDER, Design, Domain, collect, column
+from benches.paper.runs import DESIGNS, FOLDER, QUERIES, Design, Domain, collect, column
 from bidlab.plots.style import figure, looks
 from bidlab.reports import statistics
 from bidlab.reports.statistics import Mean
@@ -91,33 +91,35 @@ def revenue(
     table("Revenue in % of the optimum", ["domain", "mechanism", *_COMPARISON, "all runs"], rows)
 
 
-def paired(results: Path, /, *, seeds: int = 0, folder: Path = FOLDER) -> None:
-    """Compare MRVM runs, seed by seed, with the per-seed results of BOCA's authors.
+def paired(results: Path, /, *, folder: Path = FOLDER) -> None:
+    """Compare the runs in the folder, seed by seed, with the authors' results.
 
     Parameters
     ----------
     results
-        A CSV file with the columns seed, boca_efficiency and mvnn_mlca_efficiency.
-    seeds
-        How many seeds of mlca and boca-default to run first.
+        A folder with boca_mrvm_per_seed.csv (seed, boca_efficiency, mvnn_mlca_efficiency) and
+        mlcca_per_seed.csv (domain, mechanism, seed, round, clock), from the authors' exports.
     """
-    theirs, rows = pd.read_csv(results, index_col="seed"), []
-    for design, other in [
-        ("mlca", "mvnn_mlca"),
-        ("mlca-default", "mvnn_mlca"),
-        ("boca", "boca"),
-        ("boca-default", "boca"),
-        ("mlhca", "boca"),
-    ]:
-        kept = collect(folder, "mrvm", design, seeds if design in ("mlca", "boca-default") else 0)
-        if len(kept) > 1:
-            ours = {each["seed"]: 100 * each["efficiency"] for each in kept}
-            test = statistics.paired(ours, (100 * theirs[f"{other}_efficiency"]).to_dict())
-            gain = test.difference
-            figures = gain.count, interval(gain.value, gain.margin), test.higher, f"{test.p:.2g}"
-            rows.append([design, other, *figures])
-    header = "ours", "published", "seeds", "our lead", "seeds won", "p"
-    table("Efficiency on MRVM, in percentage points", header, rows)
+    boca = pd.read_csv(results / "boca_mrvm_per_seed.csv", index_col="seed")
+    clock = pd.read_csv(results / "mlcca_per_seed.csv", index_col="seed")
+    last = clock[(clock["round"] == QUERIES) & (clock["mechanism"] == "ML-CCA")]
+    pairs = [(d.lower(), "ml-cca", "ML-CCA", each["clock"]) for d, each in last.groupby("domain")]
+    pairs += [("mrvm", x, "MLCA", boca["mvnn_mlca_efficiency"]) for x in ("mlca", "mlca-default")]
+    pairs += [
+        ("mrvm", x, "BOCA", boca["boca_efficiency"]) for x in ("boca", "boca-default", "mlhca")
+    ]
+    rows = []
+    for domain, design, other, theirs in pairs:
+        ours = {x["seed"]: 100 * (1 - x["efficiency"]) for x in collect(folder, domain, design)}
+        if seeds := sorted(ours.keys() & set(theirs.index)):
+            losses = 100 * (1 - theirs[seeds])
+            test = statistics.paired(ours, losses.to_dict())
+            means = f"{np.mean([ours[each] for each in seeds]):.2f}", f"{losses.mean():.2f}"
+            difference = interval(test.difference.value, test.difference.margin)
+            p = f"{test.p:.2g}" if len(seeds) >= LEAST_SEEDS else "too few seeds"
+            rows.append([domain.upper(), design, other, len(seeds), *means, difference, p])
+    header = "domain", "our", "their", "seeds", "ours", "theirs", "difference", "p"
+    table("Efficiency loss in %, on the same seeds", header, rows)
 
 
 def compare(ours: Mean, theirs: tuple[float, float | None] | None) -> list:

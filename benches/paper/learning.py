@@ -164,9 +164,13 @@ def learning(
 def _scatter(axis, subject: Subject, network: Network, title: str) -> None:
     for (name, test), colour, marker in zip(subject.tests.items(), COLOURS, "o^", strict=False):
         bundles, values = test.bundles[:1000], test.values[:1000]
-        axis.scatter(values, network.values(bundles), 6, colour, marker=marker, label=f"{name} bundles")
+        axis.scatter(
+            values, network.values(bundles), 6, colour, marker=marker, label=f"{name} bundles"
+        )
     demanded = subject.tests["demanded"].values
-    axis.scatter(demanded, subject.inferred, 6, COLOURS[2], marker="x", label="their inferred values")
+    axis.scatter(
+        demanded, subject.inferred, 6, COLOURS[2], marker="x", label="their inferred values"
+    )
     axis.axline((0, 0), slope=1, color="black", linewidth=1)
     axis.set(title=title, xlabel="true value", ylabel="predicted value")
     axis.legend()
