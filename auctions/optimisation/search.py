@@ -142,6 +142,8 @@ class Search:
             steps=int(steps),
         )
         allocation, found = anneal(panel.wiring, panel.stack, problem, new_seed(rng))
+        if not found and start is not None:  # the short runs can be fenced in by forbidden bundles
+            return self.allocate(panel, bidders, forbidden, rng)
         return Prediction(allocation, panel.values(allocation)) if found else None
 
 
