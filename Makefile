@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test bench reference
 
 demo: .venv/installed
 	$(BIN)/bidlab auction mrvm --price-rule multiscale
@@ -15,6 +15,10 @@ test: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/pytest benches
+
+reference: .venv/installed-dev
+	$(BIN)/pdoc --docformat numpy --no-show-source --output-directory reference \
+		auctions auctions.payments auctions.values bidlab bidlab.files bridges multiscale
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

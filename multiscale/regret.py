@@ -23,6 +23,13 @@ class Regret:
         bandit.
     regret, bound : (checkpoints, actions) ndarray
         Each action's total less the learner's, and the learner's bound on that, if it has one.
+
+    Examples
+    --------
+    >>> from multiscale import AnytimeProd, adversaries
+    >>> run = measure_regret(AnytimeProd([1, 9]), adversaries.from_matrix([[1, 0]] * 50, [1, 9]))
+    >>> bool((run.regret <= run.bound).all())
+    True
     """
 
     ranges: Floats

@@ -16,9 +16,19 @@ _PARTS: dict[str, type] = {}
 def part(cls: type[Part]) -> type[Part]:
     """Make a class a frozen dataclass that `resume` can rebuild from a record.
 
-    Another package's parts are found through its entry point in the group ``bidlab.parts``.
-    A record only ever names a part: nothing in it is imported or run.
+    Names must be unique. Another package's parts are found through its entry point in the group
+    ``bidlab.parts``. A record only ever names a part: nothing in it is imported or run.
+
+    Examples
+    --------
+    >>> @part
+    ... class Doubling:
+    ...     first: float = 1.0
+    >>> describe(Doubling())
+    {'part': 'Doubling', 'first': 1.0}
     """
+    if _PARTS.get(cls.__name__, cls).__module__ != cls.__module__:
+        raise ValueError(f"{_PARTS[cls.__name__].__module__} already has a part {cls.__name__}")
     _PARTS[cls.__name__] = dataclass(frozen=True)(cls)
     return cls
 

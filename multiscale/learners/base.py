@@ -25,7 +25,14 @@ _CELLS = 1 << 15  # rounds times actions in one compiled call: small enough to s
 
 
 class Choice(NamedTuple):
-    """An action, the round in which it was drawn, and the probability that it had."""
+    """An action, the round in which it was drawn, and the probability that it had.
+
+    Examples
+    --------
+    >>> from multiscale import AnytimeBandit
+    >>> AnytimeBandit([5.0], seed=0).choose()
+    Choice(id=0, arm=0, probability=1.0)
+    """
 
     id: int
     arm: int
@@ -96,6 +103,14 @@ class FullInformation(Learner):
     """A learner that is told every action's reward, whichever it chose.
 
     A subclass provides `probabilities` and `advance`.
+
+    Examples
+    --------
+    >>> from multiscale import FollowTheLeader
+    >>> learner = FollowTheLeader([1, 100])
+    >>> learner.update([1, 30])
+    >>> learner.probabilities
+    array([0., 1.])
     """
 
     @abstractmethod
@@ -144,6 +159,14 @@ class Bandit(Learner):
 
     Feedback may come late, in any order, or never. A subclass provides `probabilities`, `draw`,
     which counts the round, and `learn`. It overrides `play` to compile the loop over the last two.
+
+    Examples
+    --------
+    >>> from multiscale import AnytimeBandit
+    >>> bandit = AnytimeBandit([1, 100], seed=0)
+    >>> first, second = bandit.choose(), bandit.choose()
+    >>> bandit.update(second, 1.0)
+    >>> bandit.update(first.id, 0.0)
     """
 
     def __init__(self, ranges: ArrayLike, signed: bool = False, seed: Seed = None) -> None:

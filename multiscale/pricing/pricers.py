@@ -25,7 +25,13 @@ _HEARSAY = 20  # offers that the logged prices between two on the menu count for
 
 
 class Offer(NamedTuple):
-    """A price for one buyer. Keep it, or its `id`, until the outcome is known."""
+    """A price for one buyer. Keep it, or its `id`, until the outcome is known.
+
+    Examples
+    --------
+    >>> PostedPricer(prices=[9.99], seed=0).offer().price
+    9.99
+    """
 
     id: int
     arm: int

@@ -26,6 +26,13 @@ class Sales:
         Revenue less the cost of the units sold.
     prices, sold
         Each round's price and outcome, if a trace was asked for.
+
+    Examples
+    --------
+    >>> from multiscale import PostedPricer
+    >>> sales = PostedPricer(prices=[10], seed=0).run([12, 3, 10, 8])
+    >>> sales.revenue, sales.market_share
+    (20.0, 0.5)
     """
 
     rounds: int
