@@ -66,6 +66,8 @@ def _encode(value: Any) -> Any:
         return {"$array": value.dtype.name, "shape": value.shape, "data": value.ravel().tolist()}
     if isinstance(value, np.generic):
         return value.item()
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
     raise TypeError(f"cannot store a {type(value).__name__}; use arrays, numbers, lists and dicts")
 
 

@@ -39,9 +39,10 @@ class BanditClock(RangedRule):
             pricers = [PostedPricer(low, high, seed=rng) for rng in clock.rng.spawn(reserves.size)]
         else:
             self.check_crossed(clock)
-            pricers = [PostedPricer.from_dict(each) for each in state["pricers"]]
+            pricers = state["pricers"]
+            if isinstance(pricers[0], dict):  # as a resumed auction has them
+                pricers = [PostedPricer.from_dict(each) for each in state["pricers"]]
             for pricer, excess in zip(pricers, clock.excess_demand[-1], strict=True):
                 pricer.observe(pricer.open_offers[0], sold=excess >= 0)
-        markups = np.array([pricer.offer().price for pricer in pricers])
-        state["pricers"] = [pricer.to_dict() for pricer in pricers]
-        return reserves + markups
+        state["pricers"] = pricers
+        return reserves + np.array([pricer.offer().price for pricer in pricers])

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from auctions.optimisation.search import Prediction
 from auctions.vocabulary.market import Market, Prices
 
-State = dict[str, Any]  # of arrays, numbers, strings, lists and such dicts: it goes in the record
+# It goes in the record, so it holds arrays, numbers, strings, lists and such dicts. An object with
+# `to_dict` may be kept in it too, and comes back from a record as that dict.
+State = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
