@@ -1,6 +1,7 @@
 """The entry point of the `bidlab` command."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext
 
@@ -32,6 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     Either gets one line on standard error.
     """
+    warnings.formatwarning = lambda message, *_, **__: f"bidlab: warning: {message}\n"
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         computes = command.__module__.startswith("bidlab.")  # help need not wait for numba

@@ -30,5 +30,7 @@ def test_public_classes_and_functions_show_an_example(package):
 )
 def test_an_import_loads_only_what_it_needs(module, unwanted):
     script = f"import sys, {module}; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
     assert unwanted & set(loaded.stdout.split()) == set()

@@ -57,7 +57,7 @@ class Recipe:
         Passes when going on from the last network. With 0, every training starts afresh.
     renewal
         The share of a newly drawn network that is then blended in. It shakes what the reports do
-        not pin down, without which the value queries circle one allocation.
+        not pin down, so that the value queries vary.
     demand_batch, value_batch
         Reports of each kind in one step.
     refresh

@@ -1,4 +1,4 @@
-"""The one adapter to HiGHS, for linear, mixed-integer and quadratic programs."""
+"""The one adapter to HiGHS, for linear and mixed-integer programs."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -28,10 +28,10 @@ class TimeLimitError(SolverError):
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """Maximise ``gains.x - curvature.x**2 / 2`` with ``row_lower <= matrix @ x <= row_upper``.
+    """Maximise ``gains.x`` with ``row_lower <= matrix @ x <= row_upper``.
 
-    Bounds, `integer` and `curvature` are broadcast. HiGHS' tolerances are absolute, so callers
-    scale their gains to about 1e3 at most. It solves no program both integer and curved.
+    Bounds and `integer` are broadcast. HiGHS' tolerances are absolute, so callers
+    scale their gains to about 1e3 at most.
     """
 
     gains: ArrayLike
@@ -41,7 +41,6 @@ class Program:
     lower: ArrayLike = 0.0
     upper: ArrayLike = np.inf
     integer: ArrayLike = False
-    curvature: ArrayLike | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,12 +130,6 @@ def _load(highs: Any, program: Program) -> NDArray[np.bool_]:
         integer.astype(np.int32),
     )
     _check(status, "program")
-    if program.curvature is not None:
-        diagonal = np.arange(columns + 1, dtype=np.int32)
-        curvature = np.full(columns, program.curvature, dtype=np.float64)
-        form = int(highspy.HessianFormat.kTriangular)
-        status = highs.passHessian(columns, columns, form, diagonal, diagonal[:-1], curvature)
-        _check(status, "curvature")
     return integer
 
 

@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
 
-from auctions import CCA, MLCCA, MLHCA, Limit, Market, ProfitMaxBids, simulate
+from auctions import (
+    BOCA,
+    CCA,
+    MLCA,
+    MLCCA,
+    MLHCA,
+    Limit,
+    Market,
+    ProfitMaxBids,
+    RandomSearch,
+    simulate,
+)
 from auctions.values import AdditiveBidder, FunctionBidder, make_instance
 from bridges import MultiScaleClock
 
@@ -10,6 +21,9 @@ MECHANISMS = {  # and the efficiency that each must reach on every market here
     "cca with profit-max bids": (CCA(MultiScaleClock(), supplementary=ProfitMaxBids()), 0.99),
     "ml-cca": (MLCCA(MultiScaleClock(), ml_rounds=10), 0.5),
     "mlhca": (MLHCA(MultiScaleClock()), 0.99),
+    "mlca": (MLCA(value_rounds=28, random_rounds=12), 0.9),
+    "boca": (BOCA(value_rounds=20, random_rounds=16), 0.8),
+    "random": (RandomSearch(), 0.5),
 }
 
 

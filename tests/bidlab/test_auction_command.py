@@ -39,7 +39,7 @@ def test_json_has_one_object_per_seed_and_equals_the_library(capsys):
 @pytest.mark.parametrize("mechanism", ["cca", "ml-cca", "mlhca"])
 @pytest.mark.parametrize("rule", ["increment", "multiscale"])
 def test_every_mechanism_takes_either_clock(capsys, mechanism, rule):
-    short = {"cca": [], "ml-cca": SHORT[:2], "mlhca": SHORT}[mechanism]
+    short = {"cca": [], "ml-cca": ["--ml-rounds", "20"], "mlhca": SHORT}[mechanism]
     [record] = records(capsys, "srvm", "--mechanism", mechanism, "--price-rule", rule, *short)
     assert (record["mechanism"], record["price_rule"]) == (mechanism, rule)
     assert record["efficiency"] > 0.8
