@@ -48,7 +48,7 @@ def efficiency(
             key, names = (design.removesuffix("-default"), bids), (domain.upper(), design + suffix)
             if key in published.LOSS:
                 compared = compare(percent(1 - column(kept, bids)), published.LOSS[key][domain])
-                losses.append([*names, *compared, f"{column(kept, 'seconds').mean():.2g}"])
+                losses.append([*names, *compared, f"{column(kept, 'seconds').mean():.1f}"])
             if key in published.QUERIES_NEEDED and (domain, "mlhca") in runs:
                 ours = queries_needed(column(runs[domain, "mlhca"], "path"), column(kept, bids))
                 needed.append([*names, ours or "-", published.QUERIES_NEEDED[key][domain] or "-"])
