@@ -5,7 +5,7 @@ python benches/search_quality.py
 
 import numpy as np
 
-from auctions import MLHCA, Enumeration, Panel, Search, sats, simulate
+from auctions import MLHCA, Enumeration, Panel, sats, simulate
 from bridges import MultiScaleClock
 
 SEEDS = range(10001, 10011)
@@ -17,13 +17,15 @@ def shortfalls(domain, seed):
     rng = np.random.default_rng(seed)
     reports = simulate(MECHANISM, sats.load(domain, seed), seed).auction.reports
     panel = Panel(reports.market, MECHANISM.learner.fit(reports, None, rng))
-    optimisers, in_demand = (Enumeration(), Search()), []
+    optimisers, in_demand = (Enumeration(), MECHANISM.optimiser), []
     for prices in reports.prices[-1] * rng.uniform(0.5, 1.3, size=(10, reports.market.n_items)):
         best, ours = (each.demand(panel, prices, rng) for each in optimisers)
         missed = best.values - ours.values - (best.bundles - ours.bundles) @ prices
         in_demand += list(missed / panel.stack.scales)
     best = Enumeration().allocate(panel, reports.active, {}, rng).values.sum()
-    found = [Search().allocate(panel, reports.active, {}, rng).values.sum() for _ in range(10)]
+    found = [
+        MECHANISM.optimiser.allocate(panel, reports.active, {}, rng).values.sum() for _ in range(10)
+    ]
     return in_demand, 1 - np.array(found) / best
 
 

@@ -79,7 +79,7 @@ def test_demand(benchmark, domain):
     def utility(found):
         return sum((x.values - x.bundles @ p).sum() for x, p in zip(found, posted, strict=True))
 
-    found, exact = race(benchmark, demands(Search()), demands(MILP), utility)
+    found, exact = race(benchmark, demands(Search(restarts=12)), demands(MILP), utility)
     assert utility(found) >= 0.98 * utility(exact)
 
 
@@ -90,7 +90,9 @@ def test_welfare(benchmark, domain):
     def allocation(optimiser):
         return lambda: optimiser.allocate(panel, range(panel.market.n_bidders), {}, rng)
 
-    found, exact = race(benchmark, allocation(Search()), allocation(MILP), lambda x: x.values.sum())
+    found, exact = race(
+        benchmark, allocation(Search(restarts=12)), allocation(MILP), lambda x: x.values.sum()
+    )
     print(f"the MILP's status: {exact.status}")
     assert found.values.sum() >= 0.98 * exact.values.sum()
 

@@ -33,7 +33,7 @@ class CCA(Mechanism):
     _: KW_ONLY
     clock_rounds: int = 100
     learner: Learner = MixedTraining()
-    optimiser: Optimiser = Search()
+    optimiser: Optimiser = Search(restarts=12)  # few, as a price rule searches on from each answer
 
     def __post_init__(self) -> None:
         super().__post_init__()

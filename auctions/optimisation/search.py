@@ -90,7 +90,7 @@ class Search:
     array([0., 5.])
     """
 
-    restarts: int = 12
+    restarts: int = 48
     effort: int = 400
     steps: int = 50
 

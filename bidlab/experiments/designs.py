@@ -27,7 +27,6 @@ from auctions import (
     RandomSearch,
     RelativeCap,
     RevealedPreference,
-    Search,
     presets,
     sats,
 )
@@ -129,14 +128,14 @@ class Design(PriceSettings):
         }
         return {key: value for key, value in changes.items() if value is not None}
 
-    def _optimiser(self, name: OptimiserName) -> Optimiser:
+    def _optimiser(self, name: OptimiserName) -> Optimiser | None:
+        """Return an exact optimiser, or None to leave a mechanism its own search."""
         if name == "milp":
             return Milp(self.time_limit) if self.time_limit else Milp()
-        return Search() if name == "search" else Enumeration()
+        return Enumeration() if name == "enumeration" else None
 
     def _adapt(self, learner: Any) -> Any:
         """Return a mechanism's learner with the flags that concern training."""
         learner = learner if self.groups else replace(learner, groups=False)
-        if self.training_optimiser is None or self.training_optimiser == "search":
-            return learner
-        return ExactTraining(**vars(learner), optimiser=self._optimiser(self.training_optimiser))
+        exact = self._optimiser(self.training_optimiser or "search")
+        return learner if exact is None else ExactTraining(**vars(learner), optimiser=exact)

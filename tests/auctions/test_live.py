@@ -229,6 +229,7 @@ def test_an_auction_that_everybody_leaves_sells_nothing():
     assert not auction.outcome.allocation.any()
 
 
+@pytest.mark.filterwarnings("ignore:the allocation may be poor")
 @given(st.integers(0, 10**6), st.sampled_from(["vcg", "vcg-nearest", "pay-as-bid"]))
 def test_nonsense_answers_never_crash_and_nobody_pays_above_her_bid(seed, payments):
     rng = np.random.default_rng(seed)

@@ -203,7 +203,7 @@ def fingerprint_of(code):
     [("STEP *", "STEP +"), ("= 2,", "= 3,"), ("return 1", "return 0"), ("7", "8"), ("4.", "5.")],
 )
 def test_an_edit_to_own_code_changes_its_fingerprint(edit, monkeypatch):
-    monkeypatch.delattr(sys.modules["__main__"], "__file__")  # as in a notebook
+    monkeypatch.delattr(sys.modules["__main__"], "__file__", raising=False)  # as in a notebook
     assert fingerprint_of(OWN_CODE) == fingerprint_of("# a comment\n\n" + OWN_CODE)
     assert fingerprint_of(OWN_CODE) != fingerprint_of(OWN_CODE.replace(*edit))
 
