@@ -4,6 +4,8 @@ That knowledge is each bidder's type and value scale, and start prices from 1,00
 A real auctioneer has none of it, and the default MLHCA uses none.
 """
 
+from typing import Any
+
 from auctions import sats
 from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
 from auctions.learning.training import MixedTraining, Recipe
@@ -178,12 +180,14 @@ def _mean_recipe(boca: OptimisticRecipe) -> Recipe:
 
 
 def _value_auction(mechanism: str, instance: sats.SatsInstance) -> Mechanism:
+    """Return a mechanism that sees single licences, in its random bundles and in its networks."""
     if mechanism == "random":
-        return RandomSearch()
+        return RandomSearch(licences=True)
     recipes = tuple(boca_recipe(instance.domain, kind) for kind in instance.types)
+    shape: dict[str, Any] = {"groups": False, "segments": int(instance.market.capacities.max())}
     if mechanism == "boca":
-        return BOCA(learner=OptimisticTraining(recipes, groups=False, segments=1))
-    return MLCA(learner=MixedTraining(tuple(map(_mean_recipe, recipes)), groups=False, segments=1))
+        return BOCA(learner=OptimisticTraining(recipes, **shape), licences=True)
+    return MLCA(learner=MixedTraining(tuple(map(_mean_recipe, recipes)), **shape), licences=True)
 
 
 def paper(mechanism: str, instance: sats.SatsInstance) -> Mechanism:

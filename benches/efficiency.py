@@ -1,17 +1,11 @@
-"""The default MLHCA's efficiency, revenue and time, and what each of its departures buys.
+"""The default MLHCA's efficiency, revenue and time, and what each of its departures buys."""
 
-python benches/efficiency.py default gsvm lsvm srvm mrvm --seeds 20001-20100
-python benches/efficiency.py all mrvm mrvm-no-groups lsvm factories --seeds 20001-20010
-"""
-
-import argparse
 import time
 from dataclasses import replace
 from functools import cache
 
+import cyclopts
 import numpy as np
-from markets import factories, mrvm_worlds
-from scipy import stats
 
 from auctions import (
     MLHCA,
@@ -23,7 +17,10 @@ from auctions import (
     sats,
     simulate,
 )
+from benches.markets import factories, mrvm_worlds
+from benches.output import interval, table
 from bidlab.experiments.seeds import parse_seeds
+from bidlab.reports.statistics import Mean
 from bridges import MultiScaleClock
 
 DEFAULT = MLHCA(MultiScaleClock())
@@ -70,40 +67,35 @@ def measure(mechanism, instance, seed):
     return 100 * (1 - result.efficiency), 100 * revenue, result.cleared, asked - began, settling
 
 
-def interval(sample, digits):
-    if len(sample) < 2:
-        return f"{sample[0]:.{digits}f}" if len(sample) else "-"
-    half = stats.t.ppf(0.975, len(sample) - 1) * stats.sem(sample)
-    return f"{sample.mean():.{digits}f} ± {half:.{digits}f}"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("designs", help=f"all, or some of {','.join(DESIGNS)}")
-    parser.add_argument("markets", nargs="+")
-    parser.add_argument("--seeds", type=parse_seeds, required=True)
-    arguments = parser.parse_args()
-    designs = ABLATIONS if arguments.designs == "all" else arguments.designs.split(",")
-
-    measure(replace(DEFAULT, ml_rounds=1, value_rounds=2), sats.load("mrvm", 1), 0)  # compiles
-    print(
-        "| design | market | loss % | worst | exact | cleared | revenue % | asking s | settling s |"
-    )
-    for market in arguments.markets:
+def rows(designs, markets, seeds):
+    for market in markets:
         for design in designs:
-            runs = [measure(DESIGNS[design], load(market, seed), seed) for seed in arguments.seeds]
+            runs = [measure(DESIGNS[design], load(market, seed), seed) for seed in seeds]
             loss, revenue, cleared, asking, settling = np.array(runs).T
-            cells = [
-                *(design, market, interval(loss, 3), f"{loss.max():.2f}"),
+            yield [
+                *(design, market, interval(Mean(loss), 3), f"{loss.max():.2f}"),
                 *(f"{np.mean(loss < 1e-7):.0%}", f"{cleared.mean():.0%}"),
-                *(
-                    interval(revenue[cleared == 0], 1),
-                    f"{asking.mean():.2f}",
-                    f"{settling.mean():.2f}",
-                ),
+                interval(Mean(revenue[cleared == 0]), 1),
+                *(f"{asking.mean():.2f}", f"{settling.mean():.2f}"),
             ]
-            print("|", " | ".join(cells), "|", flush=True)
+
+
+def main(designs: str, /, *markets: str, seeds: str):
+    """Print a row for each design and market.
+
+    Parameters
+    ----------
+    designs
+        "all" ablations, or names from this file's DESIGNS with commas between.
+    markets
+        SATS domains, mrvm-no-groups, mrvm-100-bidders, mrvm-10-worlds or factories.
+    """
+    measure(replace(DEFAULT, ml_rounds=1, value_rounds=2), sats.load("mrvm", 1), 0)  # compiles
+    chosen = ABLATIONS if designs == "all" else designs.split(",")
+    header = "design", "market", "loss %", "worst", "exact", "cleared", "revenue %"
+    measured = rows(chosen, markets, parse_seeds(seeds))
+    table(f"Seeds {seeds}", [*header, "asking s", "settling s"], measured)
 
 
 if __name__ == "__main__":
-    main()
+    cyclopts.run(main)

@@ -1,12 +1,13 @@
-"""Draw the figure of docs/bridges.md: ``python benches/price_rule_plots.py docs/bridges.png``."""
+"""Prices, excess demand and efficiency by round, under four price rules."""
 
-import sys
 import warnings
+from pathlib import Path
 
+import cyclopts
 import numpy as np
-from price_rules import RULES
 
 from auctions import sats, simulate
+from benches.price_rules import RULES
 from bidlab.plots.style import figure, looks
 
 DOMAINS, SEEDS = ("lsvm", "mrvm"), range(101, 106)
@@ -16,11 +17,8 @@ PANELS = "mean price of a unit", "excess demand per unit on sale", "efficiency, 
 
 def paths(instance, rule):
     """Return the three series by round. An auction that has ended keeps its last figures."""
-    result, supply = (
-        simulate(RULES[rule](instance), instance, instance.seed),
-        instance.market.capacities,
-    )
-    rounds = result.demand_queries
+    result = simulate(RULES[rule](instance), instance, instance.seed)
+    supply, rounds = instance.market.capacities, result.demand_queries
     series = (
         result.prices @ supply / supply.sum(),
         result.excess_demand.sum(axis=1) / supply.sum(),
@@ -29,7 +27,8 @@ def paths(instance, rule):
     return np.pad(series, ((0, 0), (0, 100 - rounds)), mode="edge")
 
 
-def draw(path):
+def draw(path: Path, /):
+    """Write the figure to a file."""
     with figure(path, panels=len(PANELS) * len(DOMAINS)) as axes:
         for column, domain in enumerate(DOMAINS):
             instances, panels = [sats.load(domain, seed) for seed in SEEDS], axes[column::2]
@@ -44,4 +43,4 @@ def draw(path):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", RuntimeWarning)
-    draw(sys.argv[1])
+    cyclopts.run(draw)

@@ -1,4 +1,4 @@
-"""The study of price rules: ``python benches/price_rules.py --help``. See docs/bridges.md."""
+"""The study of price rules: efficiency and revenue, tested seed by seed."""
 
 import time
 import warnings
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from auctions import CCA, Instance, presets, sats, simulate
+from benches.output import interval, table
 from bidlab.experiments.designs import Design
 from bidlab.experiments.seeds import parse_seeds
 from bidlab.reports.statistics import Mean, paired
@@ -103,12 +104,27 @@ def measure(instance, rule, conduct):
     return loss, outcome.revenue / unit / percent, seconds
 
 
-def report(domain, label, losses, reference, *others):
+def compared(losses, reference):
     test = paired(losses, reference)
-    comparison = f"{test.difference} | {test.p:.2g} | {test.lower}:{test.higher}"
-    mean = Mean(losses.values())
-    cells = domain, label, f"{mean.value:.2f} ± {mean.margin:.2f}", comparison, *others
-    print("|", " | ".join(cells), "|", flush=True)
+    signs = f"{test.lower}:{test.higher}"
+    return interval(Mean(losses.values())), test.difference, f"{test.p:.2g}", signs
+
+
+def rows(domain, rules, conducts, seeds, published):
+    instances, first = [sats.load(domain, seed) for seed in seeds], None
+    for conduct in conducts:
+        for rule in rules:
+            losses, revenues, seconds = np.array([measure(i, rule, conduct) for i in instances]).T
+            by_seed = dict(zip(seeds, losses, strict=True))
+            first = first or by_seed
+            others = f"{revenues.mean():.1f}", f"{np.median(seconds):.2f}"
+            yield f"{rule}, {conduct}", *compared(by_seed, first), *others
+    if published:
+        theirs = pd.read_csv(published).query(
+            f"domain == '{domain.upper()}' and mechanism == 'ML-CCA' and round == 100"
+        )
+        by_seed = dict(zip(theirs.seed, 100 * (1 - theirs.clock), strict=True))
+        yield "published ML-CCA", *compared(by_seed, first), "", ""
 
 
 def main(
@@ -134,24 +150,9 @@ def main(
     if not rules or {*rules} - {*RULES} or {*conducts} - {*CONDUCTS}:
         raise SystemExit(f"choose rules from {', '.join(RULES)}; bidders from {CONDUCTS}")
     warnings.simplefilter("ignore", RuntimeWarning)  # some rules are meant to miss
-    print("| domain | rule | loss % | less the first's | p | lower:higher | revenue % | seconds |")
+    header = "rule", "loss %", "less the first's", "p", "lower:higher", "revenue %", "seconds"
     for domain in domains.split(","):
-        instances, first = [sats.load(domain, seed) for seed in parse_seeds(seeds)], None
-        for conduct in conducts:
-            for rule in rules:
-                losses, revenues, seconds = np.array(
-                    [measure(i, rule, conduct) for i in instances]
-                ).T
-                by_seed = dict(zip(parse_seeds(seeds), losses, strict=True))
-                first = first or by_seed
-                others = f"{revenues.mean():.1f}", f"{np.median(seconds):.2f}"
-                report(domain, f"{rule}, {conduct}", by_seed, first, *others)
-        if published:
-            rows = pd.read_csv(published).query(
-                f"domain == '{domain.upper()}' and mechanism == 'ML-CCA' and round == 100"
-            )
-            by_seed = dict(zip(rows.seed, 100 * (1 - rows.clock), strict=True))
-            report(domain, "published ML-CCA", by_seed, first, "", "")
+        table(domain.upper(), header, rows(domain, rules, conducts, parse_seeds(seeds), published))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,12 @@
-"""Print the tables of docs/pricing-results.md: ``python benches/pricing_revenue.py [FILE...]``.
+"""What each pricer earns, on synthetic and on real values."""
 
-Each FILE is a CSV file of real values, which gets a column in the last table.
-"""
-
-import sys
 from functools import partial
 from pathlib import Path
 
+import cyclopts
 import numpy as np
 
+from benches.output import table
 from bidlab.experiments.price_data import read_data
 from multiscale import AuctionPricer, PostedPricer, best_fixed_price, values
 from multiscale.pricing.algorithms import FULL_INFORMATION
@@ -36,43 +34,45 @@ def share(name, stream, rounds, high, grid=True):
     return f"{100 * ratio:.1f} ±{100 * error:.1f}"
 
 
-def table(title, names, columns):
-    print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for name in names:
-        cells = " | ".join(share(name, *case) for case in columns.values())
-        print(f"| {f'**{name}**' if name in DEFAULTS else name} | {cells} |", flush=True)
+def compare(corner, names, columns):
+    def row(name):
+        label = f"**{name}**" if name in DEFAULTS else name
+        return label, *(share(name, *case) for case in columns.values())
+
+    table("Revenue in % of the best fixed price's", [corner, *columns], map(row, names))
 
 
-def main(files):
+def main(*files: Path):
+    """Print the tables. Each of `files` is a CSV file of real values, for the last one."""
     lognormal = {f"1e{n}": (values.lognormal, 10**n, 1e6) for n in range(3, 7)}
-    table("rounds", POSTED + AUCTION, lognormal)
-    table("rounds", DEFAULTS, {n: (*case[:2], 1e9) for n, case in lognormal.items()})
+    compare("rounds", POSTED + AUCTION, lognormal)
+    compare("rounds", DEFAULTS, {n: (*case[:2], 1e9) for n, case in lognormal.items()})
 
     names = ["uniform", "equal-revenue", "two-point", "rising", "falling", "leader-trap"]
     streams = {name: values.STREAMS[name] for name in names}
-    table(
+    compare(
         "values", POSTED + AUCTION, {n: (s.draw, 10_000, 1e3 * s.high) for n, s in streams.items()}
     )
     exact = {
         n: (values.STREAMS[n].draw, 10_000, values.STREAMS[n].high)
         for n in ["lognormal", *names[:3]]
     }
-    table("values", POSTED + AUCTION, exact)
+    compare("values", POSTED + AUCTION, exact)
 
     jumps = {
         f"{block:,} x {factor}": (partial(values.jumps, block=block, factor=factor), 6 * block, 1e6)
         for block in (300, 1000, 3000)
         for factor in (10, 100)
     }
-    table("rows x factor", ["guarded-ucb", "bandit-msmw", "guarded-leader"], jumps)
+    compare("rows x factor", ["guarded-ucb", "bandit-msmw", "guarded-leader"], jumps)
 
     real = {}
-    for file in map(Path, files):
+    for file in files:
         amounts = read_data(file, None, None, None, None).amounts
         real[file.stem] = (lambda *_, fixed=amounts: fixed, amounts.size, 1e6, False)
     if real:
-        table("file", ["guarded-ucb", "bandit-msmw", "exp3", "guarded-leader", "msmw"], real)
+        compare("file", ["guarded-ucb", "bandit-msmw", "exp3", "guarded-leader", "msmw"], real)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    cyclopts.run(main)

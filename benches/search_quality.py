@@ -1,11 +1,9 @@
-"""How often search finds what enumeration does, on the networks of default auctions.
-
-python benches/search_quality.py
-"""
+"""How often search finds what enumeration does, on the networks of default auctions."""
 
 import numpy as np
 
 from auctions import MLHCA, Enumeration, Panel, sats, simulate
+from benches.output import table
 from bridges import MultiScaleClock
 
 SEEDS = range(10001, 10011)
@@ -29,10 +27,12 @@ def shortfalls(domain, seed):
     return in_demand, 1 - np.array(found) / best
 
 
-print("| domain | demand: hits | mean shortfall | allocation: hits | mean shortfall |")
-for domain in ("gsvm", "lsvm", "srvm"):
-    kinds = map(np.concatenate, zip(*(shortfalls(domain, seed) for seed in SEEDS), strict=True))
-    cells = [
-        f"{np.mean(each < 1e-5):.1%} of {each.size} | {each.clip(0).mean():.3%}" for each in kinds
-    ]
-    print("|", " | ".join([domain.upper(), *cells]), "|", flush=True)
+def row(domain):
+    yield domain.upper()
+    for each in map(np.concatenate, zip(*(shortfalls(domain, s) for s in SEEDS), strict=True)):
+        yield from (f"{np.mean(each < 1e-5):.1%} of {each.size}", f"{each.clip(0).mean():.3%}")
+
+
+if __name__ == "__main__":
+    header = "domain", "demand: hits", "mean shortfall", "allocation: hits", "mean shortfall"
+    table("Search against enumeration", header, map(row, ["gsvm", "lsvm", "srvm"]))

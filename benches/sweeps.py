@@ -1,4 +1,4 @@
-"""The sweep runner's cost: ``python benches/sweeps.py overhead``, ``memory`` or ``jobs``."""
+"""The sweep runner's cost: ``python -m benches.sweeps overhead``, ``memory`` or ``jobs``."""
 
 import resource
 import sys

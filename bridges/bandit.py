@@ -4,7 +4,7 @@ import numpy as np
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Prices
+from auctions.vocabulary.arrays import Prices
 from bridges.levels import HIGHEST, LOWEST
 from bridges.scale import RangedRule, next_probe, start_search
 from multiscale import PostedPricer

@@ -4,7 +4,7 @@ import numpy as np
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Prices
+from auctions.vocabulary.arrays import Prices
 from bridges.levels import learn, start_learners
 from bridges.scale import ENOUGH, RangedRule, next_probe, over_demand_left, start_search
 from bridges.schedule import is_galloping, next_steps, start_schedule

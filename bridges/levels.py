@@ -6,7 +6,7 @@ A level is a markup on the item's reserve price. The posted markup is the learne
 import numpy as np
 
 from auctions.prices.rule import State
-from auctions.vocabulary.market import MAX_AMOUNT, Prices, Values
+from auctions.vocabulary.arrays import MAX_AMOUNT, Prices, Values
 from multiscale import prod_step
 
 # Prod's regret does not grow with the top of its grid, so the grid may cover every amount.

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Prices, Values
+from auctions.vocabulary.arrays import Prices, Values
 from bridges.scale import RangedRule
 from multiscale import prod_step, scaled_prior
 from multiscale.priors import complexities

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Allocation, Prices
+from auctions.vocabulary.arrays import Allocation, Prices
 from auctions.vocabulary.parts import check_counts
 from bridges.levels import LOWEST, learn, start_learners
 from bridges.schedule import pressure

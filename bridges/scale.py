@@ -13,7 +13,7 @@ import numpy as np
 
 from auctions import Clock
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Prices
+from auctions.vocabulary.arrays import Prices
 from bridges.levels import HIGHEST, LOWEST
 
 ENOUGH = 1 / 3  # of the first over-demand: with no more left, the markup is of the right size

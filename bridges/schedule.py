@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from auctions import Clock
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Values
+from auctions.vocabulary.arrays import Values
 
 _RATES = 0.8, 0.05  # the first and the last: long steps draw varied bundles, short ones converge
 _LAST_WEIGHT = 3.5  # of over-demand against under-demand, so that late bids fit together

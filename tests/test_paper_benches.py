@@ -8,7 +8,7 @@ from _bidlab import storage
 from benches.paper import runs
 from benches.paper.__main__ import app
 from benches.paper.efficiency import compare, queries_needed
-from benches.paper.learning import score
+from benches.paper.subjects import score
 from bidlab.reports.statistics import Mean
 
 
@@ -69,9 +69,11 @@ def test_runs_are_paired_by_seed(tmp_path, capsys):
 
 
 def test_learning_and_tuning(tmp_path, capsys):
-    learnt = run(capsys, "learning --domains srvm --seeds 1 --bundles 200 --folder", tmp_path)
+    learnt = run(
+        capsys, "learning --domains srvm --seeds 1 --trials 2 --bundles 200 --folder", tmp_path
+    )
     mixed = next(line for line in learnt.splitlines() if line.startswith("| SRVM | 40 | 20 |"))
-    assert float(mixed.split("|")[5]) > 0.95
+    assert float(mixed.split("|")[5].split()[0]) > 0.95
     assert "| found | random |" in run(
         capsys, "tuning --domain srvm --trials 2 --seeds 1 --bundles 50"
     )

@@ -18,7 +18,7 @@ from auctions.networks.moves import Cursor, new_cursor, tabulate
 from auctions.networks.passes import Inputs, backward, encode, forward, hot, new_inputs, new_sums
 from auctions.networks.wiring import Wiring
 from auctions.optimisation.ascent import Shopper, new_shopper, search_demand
-from auctions.vocabulary.market import Bundle, Bundles, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Values
 
 
 class Examples(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from _bidlab.jit import kernel
-from auctions.vocabulary.market import Bundle, Bundles, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Values
 
 _HEADROOM = 1.5  # the full bundle's assumed worth over the best report, where it was not asked for
 

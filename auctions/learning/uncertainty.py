@@ -18,7 +18,7 @@ from auctions.learning.modules import TorchPanel, torch
 from auctions.learning.training import MixedTraining, Recipe
 from auctions.networks.network import Network
 from auctions.networks.wiring import Layout
-from auctions.vocabulary.market import Values
+from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.reports import Reports
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ In the messages, rounds are the demand rounds, counted from 1.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from auctions.vocabulary.market import Bundle, Bundles, Market, Prices, Values, check_amounts
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values, check_amounts
+from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import part
 from auctions.vocabulary.reports import Reports
 
@@ -66,14 +67,20 @@ class Points(_Rule):
             raise _breach(reports, bidder, "the points rule", cause)
 
 
-def _switches(reports: Reports, bidder: int, prices: Prices, bundle: Bundle) -> NDArray[np.float64]:
-    """Return at [s, t] how much more her demand of round t cost in round s than her demand then.
-
-    The new round is the last. The amounts are rounded up, so that a tie is never a breach.
-    """
+def _history(
+    reports: Reports, bidder: int, prices: Prices, bundle: Bundle
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the prices that a bidder has met and her demands, with the new round last."""
     posted, demands = reports.demand_reports(bidder)
-    costs = np.vstack([posted, prices]) @ np.vstack([demands, bundle]).T
-    return (1 + _ROUNDING) * costs - costs.diagonal()[:, None]
+    return np.vstack([posted, prices]), np.vstack([demands, bundle], dtype=np.float64)
+
+
+def _switches(posted: Values, demands: Values, others: Values) -> NDArray[np.float64]:
+    """Return at [s, t] how much more `others[t]` cost in round s than her demand then.
+
+    The amounts are rounded up, so that a tie is never a breach.
+    """
+    return ((1 + _ROUNDING) * posted) @ others.T - np.vecdot(posted, demands)[:, None]
 
 
 @part
@@ -91,10 +98,11 @@ class RevealedPreference(_Rule):
     """
 
     def check_demand(self, reports: Reports, bidder: int, prices: Prices, bundle: Bundle) -> None:
-        switches = _switches(reports, bidder, prices, bundle)
-        there_and_back = switches[-1] + switches[:, -1]
+        posted, demands = _history(reports, bidder, prices, bundle)
+        there = _switches(posted[-1:], demands[-1:], demands)[0]
+        there_and_back = there + _switches(posted, demands, demands[-1:])[:, 0]
         if there_and_back.min() < 0:
-            rounds = [int(there_and_back.argmin()), len(switches) - 1]
+            rounds = [int(there_and_back.argmin()), len(posted) - 1]
             raise _breach(reports, bidder, "revealed preference", _unexplained(rounds))
 
 
@@ -113,8 +121,8 @@ class GARP(_Rule):
     """
 
     def check_demand(self, reports: Reports, bidder: int, prices: Prices, bundle: Bundle) -> None:
-        switches = _switches(reports, bidder, prices, bundle)
-        new = len(switches) - 1
+        posted, demands = _history(reports, bidder, prices, bundle)
+        switches, new = _switches(posted, demands, demands), len(posted) - 1
         # Bellman-Ford from the new round, which stops at the shortest cycle that leads back to it.
         distances, steps = switches[new], []
         for _ in range(new):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from auctions.vocabulary.market import Bundle, Prices, check_amounts
+from auctions.vocabulary.arrays import Bundle, Prices, check_amounts
 from auctions.vocabulary.queries import DemandQuery, Query, ValueQuery
 from auctions.vocabulary.reports import Reports
 

@@ -90,6 +90,7 @@ class Auction:
         self._phases: list[Phase] = [*mechanism.phases(), *last, ClearingValues()]
         self._progress = Progress()
         self._open: Round | None = None
+        self._awaited: dict[str, None] = {}  # an ordered set
         self._outcome: Outcome | None = None
 
     def ask(self) -> Query | None:
@@ -102,11 +103,7 @@ class Auction:
     @property
     def waiting_for(self) -> list[str]:
         """The bidders who have yet to answer the open query."""
-        if self._open is None:
-            return []
-        query, names = self._open.query, map(self.market.bidders.__getitem__, self.reports.active)
-        asked = (name for name in names if not isinstance(query, ValueQuery) or query.bundles[name])
-        return [name for name in asked if name not in self._open.answers]
+        return list(self._awaited)
 
     def tell(self, answers: Mapping[str, Any]) -> None:
         """Take some or all bidders' answers to the open query; if one is refused, all are."""
@@ -117,24 +114,24 @@ class Auction:
         if not isinstance(answers, Mapping):
             raise ValueError(f"answers must be a dict by bidder's name, got {answers!r:.60}")
         checked, rules = {}, self.mechanism.activity_rules
-        active = set(self.reports.active)
         for name, answer in answers.items():
             bidder = self.market.bidder(name)
             if name in self._open.answers:
                 raise ValueError(f"bidder {name!r} has already answered this query")
-            if bidder not in active and not _is_empty(answer):
-                raise ValueError(f"bidder {name!r} has withdrawn")
-            if bidder in active:
+            if not self.reports.has_left(bidder):
                 checked[name] = check_answer(self.reports, rules, self._open.query, bidder, answer)
+            elif not _is_empty(answer):
+                raise ValueError(f"bidder {name!r} has withdrawn")
         self._open.answers.update(checked)
+        for name in checked:
+            self._awaited.pop(name, None)
         self._close_if_answered()
 
     def push(self, bidder: str, bundle: ArrayLike | Mapping[str, int], value: float) -> None:
         """Take a bid that was not asked for. It may raise an earlier bid, but not lower one."""
         index = self._bidding(bidder)
         units, value = check_bid(self.reports, self.mechanism.activity_rules, index, bundle, value)
-        named, bids = self.reports.inferred_values(index)
-        if value < (standing := bids[(named == units).all(axis=1)].max(initial=0.0)):
+        if value < (standing := self.reports.bid(index, units)):
             raise ValueError(f"bidder {bidder!r} has already bid {standing:g} for that bundle")
         self._record(Push(bidder, units, value))
 
@@ -146,6 +143,7 @@ class Auction:
         self._bidding(bidder)
         if self._open is not None:
             self._open.answers.pop(bidder, None)
+            self._awaited.pop(bidder, None)
         self._record(Withdrawal(bidder, keep_bids))
         self._close_if_answered()
 
@@ -173,7 +171,7 @@ class Auction:
     def _bidding(self, name: str) -> int:
         if self._finished:
             raise ValueError("the auction is over")
-        if (bidder := self.market.bidder(name)) not in self.reports.active:
+        if self.reports.has_left(bidder := self.market.bidder(name)):
             raise ValueError(f"bidder {name!r} has withdrawn")
         return bidder
 
@@ -193,10 +191,17 @@ class Auction:
             self._progress = Progress(progress.phase + 1)
         else:
             self._progress = Progress(progress.phase, progress.step + 1, turn.state, turn.networks)
-            self._open = Round(_read_only(query), {})
+            self._pose(query, {})
+
+    def _pose(self, query: Query, answers: dict[str, Any]) -> None:
+        """Open a round, in which `answers` have been given already."""
+        names = map(self.market.bidders.__getitem__, self.reports.active)
+        asked = (name for name in names if not isinstance(query, ValueQuery) or query.bundles[name])
+        self._awaited = dict.fromkeys(name for name in asked if name not in answers)
+        self._open = Round(_read_only(query), answers)
 
     def _close_if_answered(self) -> None:
-        if self._open is not None and not self.waiting_for:
+        if self._open is not None and not self._awaited:
             answers = self._open.answers
             in_order = {name: answers[name] for name in self.market.bidders if name in answers}
             self._record(Round(self._open.query, in_order))
@@ -232,7 +237,7 @@ def resume(path: PathLike, *, threads: int = 1, **own_parts: Any) -> Auction:
         auction._record(event)
     auction._progress, auction._outcome = record.progress, record.outcome
     if record.open_round is not None:
-        auction._open = Round(_read_only(record.open_round.query), record.open_round.answers)
+        auction._pose(record.open_round.query, record.open_round.answers)
     return auction
 
 

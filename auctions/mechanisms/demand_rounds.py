@@ -9,7 +9,7 @@ from auctions.mechanisms.phase import Turn
 from auctions.networks.panel import Panel
 from auctions.optimisation.search import Optimiser, Prediction
 from auctions.prices.rule import Clock, PriceRule
-from auctions.vocabulary.market import Allocation, Prices
+from auctions.vocabulary.arrays import Allocation, Prices
 from auctions.vocabulary.queries import DemandQuery
 
 

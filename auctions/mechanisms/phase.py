@@ -10,7 +10,8 @@ from auctions.learning.training import Learner
 from auctions.networks.network import Network
 from auctions.networks.panel import Panel
 from auctions.prices.rule import State
-from auctions.vocabulary.market import Bundle, Market
+from auctions.vocabulary.arrays import Bundle
+from auctions.vocabulary.market import Market
 from auctions.vocabulary.queries import Query, ValueQuery
 from auctions.vocabulary.reports import Reports
 
@@ -38,10 +39,9 @@ class Turn:
 
     def value_query(self, bundles: Mapping[int, Sequence[Bundle]]) -> ValueQuery:
         """Return the query that asks each remaining bidder for her bundles."""
-        active = set(self.reports.active)
         return ValueQuery(
             {
-                name: list(bundles.get(bidder, ())) if bidder in active else []
+                name: [] if self.reports.has_left(bidder) else list(bundles.get(bidder, ()))
                 for bidder, name in enumerate(self.market.bidders)
             }
         )

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from auctions.mechanisms.phase import Turn
 from auctions.optimisation.winners import determine_winners
-from auctions.vocabulary.market import Bundle
+from auctions.values.checked import MAX_BEST_BUNDLES
+from auctions.vocabulary.arrays import Bundle
 from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import BestBundlesQuery, Query, ValueQuery
 
@@ -77,7 +78,7 @@ class ProfitMaxBids:
     k: int = 100
 
     def __post_init__(self) -> None:
-        check_counts(self, "k", least=1, most=100_000)
+        check_counts(self, "k", least=1, most=MAX_BEST_BUNDLES)
 
     def next_query(self, turn: Turn) -> Query | None:
         if turn.step == 1:

@@ -12,16 +12,20 @@ from auctions.mechanisms.economies import CYCLE, Economies, MainEconomy, Plan
 from auctions.mechanisms.phase import Phase, Turn
 from auctions.mechanisms.value_rounds import ValueRounds
 from auctions.optimisation.search import Optimiser, Search
-from auctions.vocabulary.market import Bundle, Market
+from auctions.vocabulary.arrays import Bundle
+from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import ValueQuery
 
 _DRAWS = 30  # for each query: enough to find every bundle of a bidder who has fewer than that
 
 
-def random_bundle(market: Market, bidder: int, rng: np.random.Generator) -> Bundle:
-    """Draw each count uniformly, and drop units at random until the bidder's limit is met."""
-    bundle, limit = rng.integers(market.ceilings[bidder] + 1), market.max_units[bidder]
+def random_bundle(
+    market: Market, bidder: int, rng: np.random.Generator, licences: bool = False
+) -> Bundle:
+    """Draw a bundle as `RandomSearch` does, and drop units at random until it is permitted."""
+    ceilings, limit = market.ceilings[bidder], market.max_units[bidder]
+    bundle = rng.binomial(ceilings, 0.5) if licences else rng.integers(ceilings + 1)
     return bundle if bundle.sum() <= limit else rng.multivariate_hypergeometric(bundle, limit)
 
 
@@ -35,6 +39,7 @@ class RandomValues:
     queries: int
     full: bool
     alike: bool
+    licences: bool
 
     def next_query(self, turn: Turn) -> ValueQuery | None:
         if turn.step or not self.queries:
@@ -55,7 +60,7 @@ class RandomValues:
                 drawn[bundle.tobytes()] = bundle
             if len(drawn) == self.queries:
                 break
-            bundle = random_bundle(market, bidder, rng)
+            bundle = random_bundle(market, bidder, rng, self.licences)
         return list(drawn.values())
 
 
@@ -93,6 +98,9 @@ class BalancedEconomies:
 class RandomSearch(Mechanism):
     """The baseline without learning: `value_rounds` random bundles for each bidder.
 
+    A random bundle has a uniform count of each item. With `licences` it holds each single unit with
+    probability 1/2, as in the papers, so that counts far from half the capacity are rare.
+
     Examples
     --------
     >>> from auctions import sats, simulate
@@ -102,13 +110,14 @@ class RandomSearch(Mechanism):
 
     _: KW_ONLY
     value_rounds: int = 100
+    licences: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_counts(self, "value_rounds", least=1)
 
     def phases(self) -> list[Phase]:
-        return [RandomValues(self.value_rounds, full=False, alike=False)]
+        return [RandomValues(self.value_rounds, full=False, alike=False, licences=self.licences)]
 
 
 @part
@@ -121,6 +130,8 @@ class MLCA(RandomSearch):
         Value queries to each bidder, in all.
     random_rounds
         How many of them are the first, random ones; by default two fifths.
+    licences
+        As in `RandomSearch`.
     learner, optimiser
         They fit the networks, and find their allocations.
     economies, block
@@ -152,7 +163,7 @@ class MLCA(RandomSearch):
         chosen = ValueRounds(
             self.value_rounds - first, self.block, self.economies, self.learner, self.optimiser
         )
-        return [RandomValues(first, full=True, alike=True), chosen]
+        return [RandomValues(first, full=True, alike=True, licences=self.licences), chosen]
 
 
 @part

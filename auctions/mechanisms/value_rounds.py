@@ -10,7 +10,7 @@ from auctions.learning.training import Learner
 from auctions.mechanisms.economies import Economies
 from auctions.mechanisms.phase import Turn
 from auctions.optimisation.search import Optimiser
-from auctions.vocabulary.market import Allocation, Bundle, Bundles
+from auctions.vocabulary.arrays import Allocation, Bundle, Bundles
 from auctions.vocabulary.queries import ValueQuery
 
 

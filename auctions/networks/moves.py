@@ -23,7 +23,7 @@ from auctions.networks.lanes import (
 )
 from auctions.networks.passes import head, hot, inlined, new_sums
 from auctions.networks.wiring import Wiring
-from auctions.vocabulary.market import Bundle
+from auctions.vocabulary.arrays import Bundle
 
 
 class Cursor(NamedTuple):

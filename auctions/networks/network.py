@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from auctions.networks.lanes import LANES, Blocks, zero_blocks
 from auctions.networks.passes import evaluate, locate
 from auctions.networks.wiring import Layout, lay_out
-from auctions.vocabulary.market import Values
+from auctions.vocabulary.arrays import Values, check_bundles
 
 Floats = NDArray[np.floating]
 _locate = locate.py_func  # type: ignore[attr-defined]
@@ -145,12 +145,7 @@ class Network:
     def values(self, bundles: ArrayLike) -> Values:
         """Return the predicted value of each row."""
         wiring = self.layout.wiring
-        given = np.asarray(bundles)
-        if given.ndim != 2 or given.shape[1] != wiring.capacities.size:
-            raise ValueError(f"bundles need {wiring.capacities.size} columns, got {given.shape}")
-        if not ((given >= 0) & (given <= wiring.capacities) & (given % 1 == 0)).all():
-            raise ValueError("bundles must hold whole numbers between 0 and the capacities")
-        units = np.array(given, dtype=np.int64, order="C")
+        units = check_bundles(bundles, wiring.capacities)
         return self.scale * evaluate(wiring, self.parameters, self.depth, units)
 
     def rescaled(self, scale: float) -> "Network":

@@ -12,7 +12,8 @@ from auctions.networks.moves import Cursor, place, tabulate
 from auctions.networks.network import Network
 from auctions.networks.passes import new_sums
 from auctions.networks.wiring import Wiring, lay_out
-from auctions.vocabulary.market import Allocation, Market, Values
+from auctions.vocabulary.arrays import Allocation, Values, check_bundles
+from auctions.vocabulary.market import Market
 
 
 class Stack(NamedTuple):
@@ -62,10 +63,9 @@ class Panel:
 
     def values(self, allocation: Allocation) -> Values:
         """Return each bidder's predicted value for her row."""
-        units = np.array(allocation, dtype=np.int64, order="C")
-        capacities = self.market.capacities
-        if units.shape != self.stack.ceilings.shape or ((units < 0) | (units > capacities)).any():
-            raise ValueError("an allocation needs one bundle per bidder, within the capacities")
+        units = check_bundles(allocation, self.market.capacities)
+        if len(units) != len(self.networks):
+            raise ValueError(f"{len(self.networks)} bidders have {len(units)} bundles")
         return _values(self.wiring, self.stack, units)
 
 

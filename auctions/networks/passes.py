@@ -23,7 +23,7 @@ from auctions.networks.lanes import (
     zero_blocks,
 )
 from auctions.networks.wiring import Wiring
-from auctions.vocabulary.market import Bundle, Bundles, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Values
 
 Inputs = NDArray[np.float32]  # (2, inputs): each segment's units over capacity, and as they are
 

@@ -27,7 +27,7 @@ from auctions.optimisation.ownership import (
     shift,
     unsold,
 )
-from auctions.vocabulary.market import Allocation, Bundles, Prices
+from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 
 # What a run frees: GROUPS stands for one run on each item group; POLISH deals nothing anew.
 EVERYTHING, GROUPS, POLISH = range(3)

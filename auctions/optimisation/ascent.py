@@ -9,7 +9,7 @@ from auctions.networks.draws import below, branch, uniform
 from auctions.networks.moves import Cursor, gain, move, place
 from auctions.networks.passes import hot, inlined
 from auctions.networks.wiring import Indices, Wiring
-from auctions.vocabulary.market import Bundle, Prices
+from auctions.vocabulary.arrays import Bundle, Prices
 
 MAX_PRICE = 1e6  # in a network's own scale: beyond any value, and still exact in sums
 _NOISE = 2e-7  # gains below this are float32's rounding

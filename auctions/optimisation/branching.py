@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from _bidlab.jit import kernel
-from auctions.vocabulary.market import Bundle, Values
+from auctions.vocabulary.arrays import Bundle, Values
 
 Words = NDArray[np.int64]
 Rows = NDArray[np.int64]

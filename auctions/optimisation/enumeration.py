@@ -9,7 +9,7 @@ import numpy as np
 from auctions.networks.panel import Panel
 from auctions.optimisation.lattice import Lattice, Table, bundle_prices
 from auctions.optimisation.search import Prediction
-from auctions.vocabulary.market import Allocation, Bundles, Prices
+from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 from auctions.vocabulary.parts import part
 
 MAX_BUNDLES = 2**20

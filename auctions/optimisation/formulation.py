@@ -16,7 +16,7 @@ from scipy import sparse
 
 from auctions.networks.network import Layer, Network
 from auctions.optimisation.highs import Program, Vector
-from auctions.vocabulary.market import Bundle, Bundles, Prices
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices
 
 
 class Formulation:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from _bidlab.jit import kernel
-from auctions.vocabulary.market import Allocation, Bundle, Bundles, Prices, Values
+from auctions.vocabulary.arrays import Allocation, Bundle, Bundles, Prices, Values
 
 Codes = NDArray[np.int64]
 

@@ -10,7 +10,7 @@ from auctions.networks.panel import Panel
 from auctions.optimisation.formulation import Formulation
 from auctions.optimisation.highs import InfeasibleError, Program, TimeLimitError, maximise
 from auctions.optimisation.search import Optimiser, Prediction, Search
-from auctions.vocabulary.market import Allocation, Bundles, Prices
+from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 from auctions.vocabulary.parts import check_positive, part
 
 _TOP = 1e3  # what the largest amount is scaled to

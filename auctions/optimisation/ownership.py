@@ -16,7 +16,7 @@ from auctions.networks.moves import gain, move, place
 from auctions.networks.panel import Stack, cursor_of, new_places
 from auctions.networks.passes import hot, inlined
 from auctions.networks.wiring import Wiring
-from auctions.vocabulary.market import Allocation, Bundles, Prices
+from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 
 Integers = NDArray[np.int64]
 SELLER = -1

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from auctions.optimisation.branching import Rows, branch_and_bound, pack, undominated
 from auctions.optimisation.highs import Program, SolverError, maximise
-from auctions.vocabulary.market import Bundle, Values
+from auctions.vocabulary.arrays import Bundle, Values
 
 _TOLERANCE = 1e-14  # of the welfare: totals closer than this are a tie
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale

@@ -12,7 +12,7 @@ from auctions.networks.panel import Panel, Stack, cursor_of, new_places
 from auctions.networks.wiring import Wiring
 from auctions.optimisation.annealing import EVERYTHING, GROUPS, POLISH, Problem, anneal
 from auctions.optimisation.ascent import MAX_PRICE, new_shopper, search_demand
-from auctions.vocabulary.market import Allocation, Bundles, Prices, Values
+from auctions.vocabulary.arrays import Allocation, Bundles, Prices, Values
 from auctions.vocabulary.parts import check_counts, part
 
 

@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from auctions.optimisation.packing import Packing
+from auctions.vocabulary.arrays import Values, check_amounts
 from auctions.vocabulary.bids import Bids, Winners
-from auctions.vocabulary.market import Market, Values, check_amounts
+from auctions.vocabulary.market import Market
 
 _ROUNDING = 1e-14  # of a bid: it meets the reserve, in whatever order its prices were added
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from auctions.optimisation.highs import Program, maximise
 from auctions.optimisation.winners import pack_bids, surpluses
 from auctions.payments.vickrey import vcg
+from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.bids import Bids, Winners
-from auctions.vocabulary.market import Market, Values
+from auctions.vocabulary.market import Market
 
 _SLACK = 1e-14  # of a coalition's demand on the others' payments: missing it by less is meeting it
 _ROUNDING = 2e-15  # of the largest such demand

@@ -5,8 +5,9 @@ from math import fsum
 import numpy as np
 
 from auctions.optimisation.winners import pack_bids, surpluses
+from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.bids import Bids, Winners
-from auctions.vocabulary.market import Market, Values
+from auctions.vocabulary.market import Market
 
 
 def vcg(market: Market, bids: Bids, winners: Winners) -> Values:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auctions.prices.rule import Clock, State
-from auctions.vocabulary.market import Market, Prices, check_amounts
+from auctions.vocabulary.arrays import Prices, check_amounts
+from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import check_positive, part
 
 

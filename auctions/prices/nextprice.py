@@ -3,7 +3,8 @@
 import numpy as np
 
 from auctions.prices.rule import Clock, State
-from auctions.vocabulary.market import Market, Prices
+from auctions.vocabulary.arrays import Prices
+from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import check_counts, check_positive, part
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from auctions.optimisation.search import Prediction
-from auctions.vocabulary.market import Market, Prices
+from auctions.vocabulary.arrays import Prices
+from auctions.vocabulary.market import Market
 
 # It goes in the record, so it holds arrays, numbers, strings, lists and such dicts. An object with
 # `to_dict` may be kept in it too, and comes back from a record as that dict.

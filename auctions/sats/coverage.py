@@ -13,7 +13,7 @@ from auctions.optimisation.lattice import Codes, Table
 from auctions.sats.coverage_milp import cover
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
 from auctions.values.instance import Optimum
-from auctions.vocabulary.market import Allocation, Values
+from auctions.vocabulary.arrays import Allocation, Values
 
 MAX_EXACT_NATIONALS = 6  # the dynamic program has 5 ** nationals moves
 

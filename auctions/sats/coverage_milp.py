@@ -14,7 +14,7 @@ from scipy import sparse
 from auctions.optimisation.highs import Program, Solution, maximise
 from auctions.optimisation.lattice import best_first
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
-from auctions.vocabulary.market import Values
+from auctions.vocabulary.arrays import Values
 
 GAP = 1e-6
 SECONDS = 600.0

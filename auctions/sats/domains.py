@@ -5,8 +5,9 @@ from functools import partial
 
 from auctions.sats import gsvm, lsvm, mrvm, srvm
 from auctions.sats.java import JavaRandom
-from auctions.sats.model import Model, is_whole
+from auctions.sats.model import Model
 from auctions.values.instance import Instance
+from auctions.vocabulary.arrays import is_whole
 from auctions.vocabulary.market import Market
 
 MODELS = {"gsvm": gsvm.MODEL, "lsvm": lsvm.MODEL, "srvm": srvm.MODEL, "mrvm": mrvm.MODEL}

@@ -14,7 +14,7 @@ from auctions.sats.coverage import solve
 from auctions.sats.java import JavaRandom
 from auctions.sats.model import Model
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
-from auctions.vocabulary.market import Bundle, Values
+from auctions.vocabulary.arrays import Bundle, Values
 
 _POPULATIONS = np.array([
     514711, 1061900, 749623, 1668504, 5683127, 2347556, 190271,

@@ -11,7 +11,7 @@ from auctions.sats.domains import MODELS, SatsInstance, check_domain, list_types
 from auctions.sats.java import JavaRandom
 from auctions.sats.mrvm import reference_order
 from auctions.values.instance import Instance
-from auctions.vocabulary.market import Values
+from auctions.vocabulary.arrays import Values
 
 _ITEM_VALUE_SEEDS = range(201, 1201)
 _SCALE_SEEDS = range(1, 101)

@@ -4,16 +4,15 @@ import numpy as np
 
 from _bidlab.jit import kernel
 from auctions.optimisation.lattice import Lattice, best_first, bundle_prices
-from auctions.sats.model import SatsBidder
-from auctions.vocabulary.market import Bundle, Bundles, Prices, Values
+from auctions.values.checked import CheckedBidder
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values
 
 N_REGIONS = 14
 REGION = Lattice([2, 2, 3])  # the lots of one region: its 36 bundles, of which 0 is the empty one
 MAX_GAPS = 2  # further regions without a licence deepen the discount no more
-MAX_BEST_BUNDLES = 100_000
 
 
-class RegionBidder(SatsBidder):
+class RegionBidder(CheckedBidder):
     """A bidder whose value is ``discounts[gaps]`` times the sum of her `lot_values`.
 
     Parameters
@@ -41,8 +40,6 @@ class RegionBidder(SatsBidder):
         return _demand(prices, self.lot_values, self.discounts, REGION.capacities)
 
     def _best_bundles(self, prices: Prices, k: int) -> Bundles:
-        if k > MAX_BEST_BUNDLES:
-            raise ValueError(f"k may be at most {MAX_BEST_BUNDLES:,} in MRVM, got {k:,}")
         costs = np.array([bundle_prices(REGION.capacities, p) for p in np.split(prices, N_REGIONS)])
         costs[~self.lot_values.any(axis=1), 1:] = np.inf  # regions of no interest
         cases = [

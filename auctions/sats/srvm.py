@@ -13,7 +13,7 @@ from auctions.optimisation.lattice import Codes, Lattice
 from auctions.sats.java import JavaRandom
 from auctions.sats.model import Model
 from auctions.sats.tabulated import TabulatedBidder, solve
-from auctions.vocabulary.market import Bundle, Values
+from auctions.vocabulary.arrays import Bundle, Values
 
 _BANDS = {"A": 6, "B": 14, "C": 9}
 _LATTICE = Lattice(list(_BANDS.values()))

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from _bidlab.jit import kernel
 from auctions.optimisation.lattice import Codes, Lattice
 from auctions.sats.tabulated import TabulatedBidder
-from auctions.vocabulary.market import Values
+from auctions.vocabulary.arrays import Values
 
 N_ITEMS = 18
 _LATTICE = Lattice([1] * N_ITEMS)

@@ -8,12 +8,12 @@ import numpy as np
 
 from _bidlab.jit import kernel
 from auctions.optimisation.lattice import Codes, Lattice, Table, best_first, bundle_prices
-from auctions.sats.model import SatsBidder
+from auctions.values.checked import CheckedBidder
 from auctions.values.instance import Optimum
-from auctions.vocabulary.market import Bundle, Bundles, Prices, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values
 
 
-class TabulatedBidder(SatsBidder):
+class TabulatedBidder(CheckedBidder):
     """A bidder who finds her demand in a table of values, built on first use.
 
     She considers the bundles up to `ceilings`, of at most `max_units` units.

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from auctions.values.model import Lots, ValueModel
 from auctions.values.ranking import rank_bundles
-from auctions.vocabulary.market import Bundle, Bundles, Market, Prices, Values, check_amounts
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values, check_amounts
+from auctions.vocabulary.market import Market
 
 
 class AdditiveBidder(ValueModel):

@@ -7,15 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from auctions.values.model import Lots, ValueModel
-from auctions.vocabulary.market import (
-    MAX_CELLS,
-    Bundle,
-    Bundles,
-    Market,
-    Prices,
-    Values,
-    check_amounts,
-)
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values, check_amounts
+from auctions.vocabulary.market import MAX_CELLS, Market
 
 MAX_BUNDLES = 2**18
 

@@ -6,7 +6,8 @@ from typing import Protocol
 
 from numpy.typing import ArrayLike
 
-from auctions.vocabulary.market import Allocation, Bundle, Bundles, Market, Values
+from auctions.vocabulary.arrays import Allocation, Bundle, Bundles, Values
+from auctions.vocabulary.market import Market
 
 
 class Bidder(Protocol):

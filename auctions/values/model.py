@@ -1,14 +1,16 @@
 """What the ready value models have in common."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from auctions.vocabulary.market import Bundle, Bundles, Market, Prices, Values
+from auctions.values.checked import CheckedBidder
+from auctions.vocabulary.arrays import Bundles, Values, check_bundles
+from auctions.vocabulary.market import Market
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,44 +22,21 @@ class Lots:
     exclusive: bool  # whether only one lot counts, or all add up
 
 
-class ValueModel(ABC):
+class ValueModel(CheckedBidder):
     """The `Bidder` called `name` in a market, whose limits her demand respects."""
 
     def __init__(self, market: Market, name: str) -> None:
-        self.market, self.name = market, name
+        self.market, self.name, self.capacities = market, name, market.capacities
         index = market.bidder(name)
         self.ceilings, self.max_units = market.ceilings[index], int(market.max_units[index])
 
     def value(self, bundle: ArrayLike | Mapping[str, int]) -> float:
         """Return the value of one bundle, given as counts or {item: units}, whatever her limits."""
-        return self.values([self._counts(bundle)]).item()
-
-    def values(self, bundles: ArrayLike) -> Values:
-        """Return the value of each row."""
-        return self._values(self._check_bundles(bundles))
-
-    def demand(self, prices: ArrayLike) -> Bundle:
-        """Return a bundle of the highest utility, from which no unit can go without loss."""
-        return self._demand(self.market.check_prices(prices))
-
-    def best_bundles(self, prices: ArrayLike, k: int) -> Bundles:
-        """Return up to `k` bundles within her limits, best first, even of negative utility."""
-        if not isinstance(k, int | np.integer) or k < 0:
-            raise ValueError(f"k must be a whole number, at least 0, got {k!r:.60}")
-        return self._best_bundles(self.market.check_prices(prices), int(k))
+        return super().value(self._counts(bundle) if isinstance(bundle, Mapping) else bundle)
 
     @abstractmethod
     def lots(self) -> Lots:
         """Return the lots within her ceilings, from which the efficient allocation is found."""
-
-    @abstractmethod
-    def _values(self, bundles: Bundles) -> Values: ...
-
-    @abstractmethod
-    def _demand(self, prices: Prices) -> Bundle: ...
-
-    @abstractmethod
-    def _best_bundles(self, prices: Prices, k: int) -> Bundles: ...
 
     def _error(self, problem: str) -> ValueError:
         return ValueError(f"bidder {self.name!r}: {problem}")
@@ -81,25 +60,14 @@ class ValueModel(ABC):
             )
         return dict(enumerate(entries))
 
-    def _counts(self, bundle: Mapping | ArrayLike) -> list:
+    def _counts(self, bundle: Mapping) -> list:
         counts: list = [0] * self.market.n_items
         for item, units in self._by_item(bundle).items():
             counts[item] = units
         return counts
 
-    def _check_bundles(self, bundles: ArrayLike) -> Bundles:
-        capacities = self.market.capacities
+    def _check_bundles(self, bundles: ArrayLike, ndim: int) -> Bundles:
         try:
-            counts: NDArray = np.array(bundles, dtype=np.float64)
-        except (TypeError, ValueError, OverflowError):
-            raise self._error(f"bundles must be rows of counts, got {bundles!r:.60}") from None
-        if counts.shape != (0,) and counts.shape[1:] != capacities.shape:
-            raise self._error(f"bundles need {capacities.size} counts, got shape {counts.shape}")
-        counts = counts.reshape(-1, capacities.size)
-        if (bad := (counts < 0) | (counts > capacities) | (counts != np.floor(counts))).any():
-            row, item = np.argwhere(bad)[0]
-            raise self._error(
-                f"a bundle has {counts[row, item]:g} units of item {self.market.items[item]!r}; "
-                f"expected a whole number from 0 to {capacities[item]}"
-            )
-        return counts.astype(np.int64)
+            return check_bundles(bundles, self.capacities, ndim, self.market.items)
+        except ValueError as error:
+            raise self._error(str(error)) from None

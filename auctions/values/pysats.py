@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from _bidlab.extras import import_extra
+from _bidlab.extras import import_extra, pip
 from auctions.values.instance import Instance, Optimum
 from auctions.values.model import Lots, ValueModel
-from auctions.vocabulary.market import Bundle, Bundles, Limit, Market, Prices, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values
+from auctions.vocabulary.market import Limit, Market
 
 _DOMAINS = ("gsvm", "lsvm", "srvm", "mrvm")
 _GAP = 1e-6  # to which SATS solves for the efficient allocation
@@ -42,7 +43,7 @@ class PysatsBidder(ValueModel):
         return np.array(best[0], dtype=np.int64)
 
     def _best_bundles(self, prices: Prices, k: int) -> Bundles:
-        best = [self._demand(prices)][:k]  # which refuses the models that take no fourth argument
+        best = [self._demand(prices)]  # which refuses the models that take no fourth argument
         if k > 1:
             best = self.model.get_best_bundles(self.id, prices.tolist(), k, True)
         return np.array(best, dtype=np.int64).reshape(-1, prices.size)
@@ -95,11 +96,8 @@ def _start() -> Any:
     try:
         pysats = import_module("pysats")
     except ModuleNotFoundError:
-        raise ModuleNotFoundError(
-            "pysats is not installed; in bidlab's checkout, run: pip install '.[pysats]' && "
-            "pip install --no-deps pysats",
-            name="pysats",
-        ) from None
+        message = f"pysats is not installed; run: {pip('--no-deps', 'pysats')}"
+        raise ModuleNotFoundError(message, name="pysats") from None
     import_extra("jnius_config", "pysats")
     folder = Path(os.getenv("PYJNIUS_CLASSPATH", Path(str(pysats.__file__)).parents[1] / "lib"))
     jars = " ".join(jar.name.lower() for jar in folder.glob("*.jar"))

@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from auctions.vocabulary.market import Bundle, Bundles, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Values
 
 # At a bundle: the utility gained by adding a unit of each item, and by dropping one; -inf bars it.
 Margins = Callable[[Bundle], tuple[Values, Values]]

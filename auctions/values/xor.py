@@ -9,15 +9,8 @@ from scipy import sparse
 from _bidlab.jit import kernel
 from auctions.values.model import Lots, ValueModel
 from auctions.values.ranking import rank_bundles
-from auctions.vocabulary.market import (
-    MAX_CELLS,
-    Bundle,
-    Bundles,
-    Market,
-    Prices,
-    Values,
-    check_amounts,
-)
+from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values, check_amounts
+from auctions.vocabulary.market import MAX_CELLS, Market
 
 
 class XorBidder(ValueModel):
@@ -46,7 +39,7 @@ class XorBidder(ValueModel):
         if len(pairs) * market.n_items > MAX_CELLS:
             raise self._error(f"bids times items may be at most {MAX_CELLS:,}")
         listed: list = [self._counts(x) if isinstance(x, Mapping) else x for x, _ in pairs]
-        bundles = self._check_bundles([np.zeros(market.n_items), *listed])
+        bundles = np.pad(self._check_bundles(listed, ndim=2), ((1, 0), (0, 0)))  # and the empty one
         values = check_amounts([0, *(value for _, value in pairs)], f"the bids of {name!r}")
         sizes = bundles.sum(axis=1)
         if values[sizes == 0].any():

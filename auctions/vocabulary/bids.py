@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from auctions.vocabulary.market import Allocation, Bundles, Values
+from auctions.vocabulary.arrays import Allocation, Bundles, Values
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,19 +6,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Bundle = NDArray[np.int64]  # (items,) units of each item
-Bundles = NDArray[np.int64]  # (any, items)
-Allocation = NDArray[np.int64]  # (bidders, items)
-Prices = NDArray[np.float64]  # (items,) per unit
-Values = NDArray[np.float64]
+from auctions.vocabulary.arrays import Bundle, Prices, check_prices, check_units
 
 MAX_BIDDERS = 100_000
 MAX_ITEMS = 100_000
 MAX_CELLS = 50_000_000  # bidders times items
-MAX_CAPACITY = 1_000_000
-MAX_AMOUNT = 1e30  # of money
 
 
 @dataclass(frozen=True)
@@ -84,7 +78,7 @@ class Market:
         limits: Mapping[str, Limit] | None = None,
         reserves: ArrayLike = 0.0,
     ) -> None:
-        self.capacities = _counts(capacities, "capacities", least=1)
+        self.capacities = check_units(capacities, "capacities", least=1)
         self.items = _names(self.capacities.size if items is None else items, "item", MAX_ITEMS)
         self.bidders = _names(bidders, "bidder", MAX_BIDDERS)
         self.n_bidders, self.n_items = len(self.bidders), len(self.items)
@@ -110,13 +104,13 @@ class Market:
     def _impose(self, bidder: int, limit: Limit) -> None:
         label = f"the limit of bidder {self.bidders[bidder]!r}"
         if limit.per_item is not None:
-            per_item = _counts(limit.per_item, label, least=0)
+            per_item = check_units(limit.per_item, label)
             if per_item.size != self.n_items:
                 raise ValueError(f"{label} has {per_item.size} entries for {self.n_items} items")
             self.ceilings[bidder] = np.minimum(per_item, self.capacities)
         self.max_units[bidder] = self.ceilings[bidder].sum()
         if limit.units is not None:
-            units = _counts([limit.units], label, least=0)[0]
+            units = check_units([limit.units], label)[0]
             self.max_units[bidder] = min(units, self.max_units[bidder])
 
     def bidder(self, name: str) -> int:
@@ -135,10 +129,7 @@ class Market:
 
     def check_prices(self, prices: ArrayLike, label: str = "prices") -> Prices:
         """Return one price per item as a new array, from as many or from one for all."""
-        checked = check_amounts(prices, label)
-        if checked.shape not in ((), (self.n_items,)):
-            raise ValueError(f"{label} must have {self.n_items} entries, got shape {checked.shape}")
-        return np.full(self.n_items, checked)
+        return check_prices(prices, self.n_items, label)
 
     def check_bundle(self, bidder: int, bundle: ArrayLike | Mapping[str, int]) -> Bundle:
         """Return a bundle that the bidder may win as a new array, from counts or {item: units}."""
@@ -149,7 +140,7 @@ class Market:
             except ValueError as error:
                 raise ValueError(f"{label} has an {error}") from None
             bundle = [by_index.get(item, 0) for item in range(self.n_items)]
-        units = _counts(bundle, label, least=0)
+        units = check_units(bundle, label)
         if units.size != self.n_items:
             raise ValueError(f"{label} has {units.size} entries for {self.n_items} items")
         if (over := units > self.ceilings[bidder]).any():
@@ -199,34 +190,6 @@ class Market:
     def __repr__(self) -> str:
         units = self.capacities.sum()
         return f"<Market of {self.n_bidders} bidders and {self.n_items} items ({units} units)>"
-
-
-def check_amounts(amounts: ArrayLike, label: str) -> Values:
-    """Return amounts of money as a new array, refusing NaN, negative and absurd ones."""
-    checked = _numbers(amounts, label)
-    if (bad := ~((checked >= 0) & (checked <= MAX_AMOUNT))).any():
-        raise ValueError(f"{label} must lie between 0 and {MAX_AMOUNT:g}, got {checked[bad][0]}")
-    return checked
-
-
-def _numbers(numbers: ArrayLike, label: str) -> Values:
-    try:
-        return np.array(numbers, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise ValueError(f"{label} must be numbers, got {numbers!r:.60}") from None
-
-
-def _counts(counts: ArrayLike, label: str, least: int) -> NDArray[np.int64]:
-    numbers = _numbers(counts, label)
-    if numbers.ndim != 1:
-        raise ValueError(f"{label} must be a flat list of counts, got shape {numbers.shape}")
-    good = (numbers >= least) & (numbers <= MAX_CAPACITY) & (numbers == np.floor(numbers))
-    if not good.all():
-        raise ValueError(
-            f"{label} must hold whole numbers from {least} to {MAX_CAPACITY:,}, "
-            f"got {numbers[good.argmin()]:g} at position {good.argmin()}"
-        )
-    return numbers.astype(np.int64)
 
 
 def _names(names: int | Iterable[str], noun: str, most: int) -> tuple[str, ...]:

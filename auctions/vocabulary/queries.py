@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from auctions.vocabulary.market import Bundle, Prices
+from auctions.vocabulary.arrays import Bundle, Prices
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from auctions.vocabulary.arrays import Allocation, Bundle, Bundles, Values
 from auctions.vocabulary.bids import Bids
-from auctions.vocabulary.market import Allocation, Bundle, Bundles, Market, Values
+from auctions.vocabulary.market import Market
 from auctions.vocabulary.queries import DemandQuery, Event, Push, ValueQuery, Withdrawal
 
 
@@ -137,6 +138,10 @@ class Reports:
         """Return the distinct bundles that a bidder valued, oldest first, and their values."""
         return self._arrays(self._values[bidder])
 
+    def has_left(self, bidder: int) -> bool:
+        """Return whether the bidder has withdrawn."""
+        return bidder in self._left
+
     def has_valued(self, bidder: int, bundle: Bundle) -> bool:
         """Return whether the bidder has reported this bundle's value."""
         return _key(bundle) in self._values[bidder]
@@ -146,7 +151,7 @@ class Reports:
         if self.has_valued(bidder, bundle):
             return self._values[bidder][_key(bundle)]
         prices, bundles = self.demand_reports(bidder)
-        return float((prices[(bundles == bundle).all(axis=1)] @ bundle).max(initial=0.0))
+        return float((prices[(bundles == bundle).all(axis=1)] * bundle).sum(1).max(initial=0.0))
 
     def inferred_values(self, bidder: int) -> tuple[Bundles, Values]:
         """Return each non-empty bundle that a bidder has named, and her bid for it.

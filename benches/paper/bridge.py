@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from benches.output import curve, interval, percent, table
 from benches.paper import published
-from benches.paper.output import curve, interval, percent, table
 from benches.paper.runs import FOLDER, NO_BRIDGE, Domain, collect, column
 from bidlab.plots.style import figure, looks
 
@@ -33,8 +33,7 @@ def bridge(
                 gains = [path[:, query - 1] - path[:, _LAST_DEMAND - 1] for query in _SHOWN]
                 jump = inferred[:, _LAST_DEMAND] / inferred[:, _LAST_DEMAND - 1] - 1
                 means = map(percent, [path[:, _LAST_DEMAND - 1], *gains, jump])
-                cells = (interval(each.value, each.margin) for each in means)
-                rows.append([domain.upper(), name, len(runs), *cells])
+                rows.append([domain.upper(), name, len(runs), *map(interval, means)])
             welfares = {"true": "path", "inferred": "inferred"}
             for (name, key), look in zip(welfares.items(), looks(), strict=False):
                 welfare = column(without, key)

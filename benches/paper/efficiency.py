@@ -7,9 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from benches.output import curve, interval, percent, plus_minus, table
 from benches.paper import published
-from benches.paper.output import curve, interval, percent, table
-from benches.paper.runs import DESIGNS, FOLDER, QUERIES, Design, Domain, collect, column
+from benches.paper.runs import (
+    DESIGNS,
+    FOLDER,
+    QUERIES,
+    Design,
+    Domain,
+    collect,
+    column,
+    mechanism_of,
+)
 from bidlab.plots.style import figure, looks
 from bidlab.reports import statistics
 from bidlab.reports.statistics import Mean
@@ -45,7 +54,7 @@ def efficiency(
     losses, needed = [], []
     for (domain, design), kept in runs.items():
         for bids, suffix in _BIDS.items():
-            key, names = (design.removesuffix("-default"), bids), (domain.upper(), design + suffix)
+            key, names = (mechanism_of(design), bids), (domain.upper(), design + suffix)
             if key in published.LOSS:
                 compared = compare(percent(1 - column(kept, bids)), published.LOSS[key][domain])
                 losses.append([*names, *compared, f"{column(kept, 'seconds').mean():.1f}"])
@@ -82,12 +91,9 @@ def revenue(
         for design in designs:
             if kept := collect(folder, domain, design, seeds):
                 shares, uncleared = column(kept, "revenue"), ~column(kept, "cleared")
-                theirs = published.REVENUE.get(design.removesuffix("-default"), {}).get(domain)
+                theirs = published.REVENUE.get(mechanism_of(design), {}).get(domain)
                 compared = compare(percent(shares[uncleared]), theirs)
-                every = percent(shares)
-                rows.append(
-                    [domain.upper(), design, *compared, interval(every.value, every.margin)]
-                )
+                rows.append([domain.upper(), design, *compared, interval(percent(shares))])
     table("Revenue in % of the optimum", ["domain", "mechanism", *_COMPARISON, "all runs"], rows)
 
 
@@ -104,10 +110,11 @@ def paired(results: Path, /, *, folder: Path = FOLDER) -> None:
     clock = pd.read_csv(results / "mlcca_per_seed.csv", index_col="seed")
     last = clock[(clock["round"] == QUERIES) & (clock["mechanism"] == "ML-CCA")]
     pairs = [(d.lower(), "ml-cca", "ML-CCA", each["clock"]) for d, each in last.groupby("domain")]
-    pairs += [("mrvm", x, "MLCA", boca["mvnn_mlca_efficiency"]) for x in ("mlca", "mlca-default")]
-    pairs += [
-        ("mrvm", x, "BOCA", boca["boca_efficiency"]) for x in ("boca", "boca-default", "mlhca")
-    ]
+    for design in DESIGNS:
+        if mechanism_of(design) == "mlca":
+            pairs.append(("mrvm", design, "MLCA", boca["mvnn_mlca_efficiency"]))
+        elif mechanism_of(design) in ("boca", "mlhca"):
+            pairs.append(("mrvm", design, "BOCA", boca["boca_efficiency"]))
     rows = []
     for domain, design, other, theirs in pairs:
         ours = {x["seed"]: 100 * (1 - x["efficiency"]) for x in collect(folder, domain, design)}
@@ -115,7 +122,7 @@ def paired(results: Path, /, *, folder: Path = FOLDER) -> None:
             losses = 100 * (1 - theirs[seeds])
             test = statistics.paired(ours, losses.to_dict())
             means = f"{np.mean([ours[each] for each in seeds]):.2f}", f"{losses.mean():.2f}"
-            difference = interval(test.difference.value, test.difference.margin)
+            difference = interval(test.difference)
             p = f"{test.p:.2g}" if len(seeds) >= LEAST_SEEDS else "too few seeds"
             rows.append([domain.upper(), design, other, len(seeds), *means, difference, p])
     header = "domain", "our", "their", "seeds", "ours", "theirs", "difference", "p"
@@ -124,7 +131,7 @@ def paired(results: Path, /, *, folder: Path = FOLDER) -> None:
 
 def compare(ours: Mean, theirs: tuple[float, float | None] | None) -> list:
     """Return seeds, both figures, and whether they lie within their combined 95% interval."""
-    cells = [ours.count, interval(ours.value, ours.margin) if ours.count else "-"]
+    cells = [ours.count, interval(ours)]
     if theirs is None:
         return [*cells, "-", "-"]
     mean, margin = theirs
@@ -133,7 +140,7 @@ def compare(ours: Mean, theirs: tuple[float, float | None] | None) -> list:
         verdict = "agrees"
     else:
         verdict = "lower" if ours.value < mean else "higher"
-    return [*cells, interval(*theirs), verdict if ours.count >= LEAST_SEEDS else "too few seeds"]
+    return [*cells, plus_minus(*theirs), verdict if ours.count >= LEAST_SEEDS else "too few seeds"]
 
 
 def queries_needed(paths: np.ndarray, finals: np.ndarray) -> int | None:

@@ -11,8 +11,6 @@ import numpy as np
 
 from _bidlab import storage
 from auctions import (
-    BOCA,
-    MLCA,
     Mechanism,
     ProfitMaxBids,
     Reports,
@@ -25,12 +23,27 @@ from auctions import (
 FORMAT, VERSION = "bidlab-paper-run", 1
 FOLDER = Path("build/paper")
 Domain = Literal["gsvm", "lsvm", "srvm", "mrvm"]
-Design = Literal["cca", "ml-cca", "mlhca", "mlca", "boca", "random", "mlca-default", "boca-default"]
+Design = Literal[
+    "cca",
+    "ml-cca",
+    "mlhca",
+    "mlca",
+    "boca",
+    "random",
+    "mlca-counts",
+    "boca-short",
+    "mlca-default",
+    "boca-default",
+]
 DESIGNS = get_args(Design)
 QUERIES = 100
 CLOCK_ONLY = ("cca", "ml-cca")
 NO_BRIDGE = "mlhca-no-bridge"
-DEFAULTS = {"mlca-default": MLCA(), "boca-default": BOCA()}  # all other designs are presets
+
+
+def mechanism_of(design: str) -> str:
+    """Return the published mechanism that a design is set beside."""
+    return next(name for name in presets.MECHANISMS if design.startswith(name))
 
 
 def collect(folder: Path, domain: str, design: str, count: int = 0) -> list[dict]:
@@ -52,16 +65,27 @@ def _kept(folder: Path, domain: str, design: str, seed: int) -> dict:
     path = folder / f"{domain}-{design}-{seed}.json"
     if not path.exists():
         instance = sats.load(domain, seed)
-        name = "mlhca" if design == NO_BRIDGE else design
-        mechanism = DEFAULTS.get(name) or presets.paper(name, instance)
-        if design == NO_BRIDGE:
-            rule = _Repeat(_kept(folder, domain, "mlhca", seed)["prices"])
-            mechanism = replace(mechanism, price_rule=rule, ml_price_rule=rule, bridge_bid=False)
-        elif design in CLOCK_ONLY:
-            mechanism = replace(mechanism, supplementary=ProfitMaxBids(100))
+        mechanism = _build(design, instance, folder)
         stride = 1 if design.startswith("mlhca") else 5
         storage.save(path, FORMAT, VERSION, _run(mechanism, instance, stride))
     return storage.load(path, FORMAT, VERSION)
+
+
+def _build(design: str, instance: sats.SatsInstance, folder: Path) -> Mechanism:
+    preset = presets.paper(mechanism_of(design), instance)
+    if design.endswith("-default"):
+        return type(preset)()
+    if design in CLOCK_ONLY:
+        return replace(preset, supplementary=ProfitMaxBids(100))
+    if design == NO_BRIDGE:
+        rule = _Repeat(_kept(folder, instance.domain, "mlhca", instance.seed)["prices"])
+        return replace(preset, price_rule=rule, ml_price_rule=rule, bridge_bid=False)
+    if design == "mlca-counts":  # an item is one input, and its random counts are uniform
+        return replace(preset, licences=False, learner=replace(preset.learner, segments=1))
+    if design == "boca-short":  # a tenth of the epochs
+        recipes = tuple(replace(each, epochs=each.epochs // 10) for each in preset.learner.recipe)
+        return replace(preset, learner=replace(preset.learner, recipe=recipes))
+    return preset
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,20 @@
 """The hyper-parameter search behind the published recipes, on Optuna."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import optuna
 
 from auctions import Recipe, presets
-from benches.paper.learning import (
-    FIRST_TEST_SEED,
-    METRICS,
-    TYPES,
-    Subject,
-    r_squared,
-    score_rows,
-)
-from benches.paper.output import table
+from benches.output import interval, table
 from benches.paper.runs import Domain
+from benches.paper.subjects import METRICS, TYPES, Subject, cohorts, mean_scores, r_squared
+
+Target = Literal["random", "demanded"]
+_TUNED = "depth", "neurons", "skip", "rate", "l2", "epochs", "refresh", "value_batch"
 
 
 def suggest(trial: optuna.Trial) -> dict:
@@ -33,6 +31,22 @@ def suggest(trial: optuna.Trial) -> dict:
     }
 
 
+def fit(
+    subjects: list[Subject], demands: int, values: int, target: Target, recipe: Recipe
+) -> float:
+    """Return a recipe's mean R² on one test set, after so many queries of each kind."""
+    pairs = ((each.train(recipe, demands, values), each.tests[target]) for each in subjects)
+    return np.mean([r_squared(network.values(x), y) for network, (x, y) in pairs])
+
+
+def search(merit: Callable[[Recipe], float], start: Recipe, trials: int) -> Recipe:
+    """Return the best of `trials` recipes, which keep the loss and clipping of `start`."""
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
+    study.optimize(lambda trial: merit(replace(start, **suggest(trial))), n_trials=trials)
+    return replace(start, **study.best_params)
+
+
 def tuning(
     *,
     domain: Domain = "mrvm",
@@ -42,7 +56,7 @@ def tuning(
     demands: int = 40,
     values: int = 30,
     bundles: int = 50_000,
-    target: Literal["random", "demanded"] = "random",
+    target: Target = "random",
 ) -> None:
     """Table 7: search for the recipe of highest R², and test it on other bidders.
 
@@ -60,30 +74,15 @@ def tuning(
         The bundles on which R² is maximised.
     """
     kind = bidder_type or TYPES[domain]
-    validation, test = (
-        [Subject(domain, kind, first + n, bundles) for n in range(seeds)]
-        for first in (1, FIRST_TEST_SEED)
-    )
+    validation, test = cohorts(domain, kind, seeds, bundles)
     published = presets.paper_recipe(domain, kind, values=True)
-
-    def fit(recipe: Recipe) -> float:
-        networks = (each.train(recipe, demands, values) for each in validation)
-        sets = (each.tests[target] for each in validation)
-        return np.mean(
-            [r_squared(n.values(x), y) for n, (x, y) in zip(networks, sets, strict=True)]
-        )
-
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
-    study.optimize(lambda trial: fit(replace(published, **suggest(trial))), n_trials=trials)
+    merit = partial(fit, validation, demands, values, target)
 
     rows = []
-    for name, recipe in (
-        ("found", replace(published, **study.best_params)),
-        ("published", published),
-    ):
-        scores = [each.scores(each.train(recipe, demands, values)) for each in test]
-        settings = ", ".join(f"{key} {getattr(recipe, key):.4g}" for key in study.best_params)
-        print(f"{name}: {settings}; validation R² {fit(recipe):.2f}")
-        rows += ([name, *row] for row in score_rows(scores))
+    for name, recipe in {"found": search(merit, published, trials), "published": published}.items():
+        settings = ", ".join(f"{key} {getattr(recipe, key):.4g}" for key in _TUNED)
+        print(f"{name}: {settings}; validation R² {merit(recipe):.2f}")
+        scores = mean_scores(test, [each.train(recipe, demands, values) for each in test])
+        rows += ([name, bundles, *map(interval, means)] for bundles, means in scores.items())
     title = f"{domain.upper()}, {kind} bidder, {trials} trials"
     table(title, ["recipe", "test bundles", *METRICS], rows)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from auctions.vocabulary.market import MAX_AMOUNT, MAX_CAPACITY
+from auctions.vocabulary.arrays import MAX_AMOUNT, MAX_CAPACITY
 from bidlab.files.offers import BidId, Listing, Offer
 from bidlab.files.table import Table, fold
 

@@ -10,7 +10,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from _bidlab.storage import PathLike
-from auctions.vocabulary.market import MAX_AMOUNT, MAX_ITEMS
+from auctions.vocabulary.arrays import MAX_AMOUNT
+from auctions.vocabulary.market import MAX_ITEMS
 from bidlab.files.offers import Listing, Offer
 
 MAX_COMBINATIONS = 100_000

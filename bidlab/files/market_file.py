@@ -9,7 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from auctions.values import AdditiveBidder, UnitDemandBidder, XorBidder
 from auctions.values.model import ValueModel
-from auctions.vocabulary.market import MAX_AMOUNT, MAX_CAPACITY, Limit, Market, Prices
+from auctions.vocabulary.arrays import MAX_AMOUNT, MAX_CAPACITY, Prices
+from auctions.vocabulary.market import Limit, Market
 from bidlab.files.documents import Document, Place
 
 VERSION = 1

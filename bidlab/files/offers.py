@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from _bidlab.storage import PathLike
+from auctions.vocabulary.arrays import MAX_CAPACITY
 from auctions.vocabulary.bids import Bids
-from auctions.vocabulary.market import MAX_CAPACITY, MAX_CELLS, Market
+from auctions.vocabulary.market import MAX_CELLS, Market
 
 PerItem = float | Mapping[str, float] | None  # one for all items, or by name
 BidId = int | str

@@ -9,7 +9,8 @@ from _bidlab.storage import PathLike
 from auctions.values import XorBidder, make_instance
 from auctions.values.instance import Instance
 from auctions.values.model import ValueModel
-from auctions.vocabulary.market import Market, Prices
+from auctions.vocabulary.arrays import Prices
+from auctions.vocabulary.market import Market
 from bidlab.files.bid_table import read_bid_table
 from bidlab.files.cats import is_cats, read_cats
 from bidlab.files.documents import Document

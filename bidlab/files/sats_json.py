@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
-from auctions.vocabulary.market import MAX_AMOUNT
+from auctions.vocabulary.arrays import MAX_AMOUNT
 from bidlab.files.documents import Document
 from bidlab.files.offers import Listing, Offer
 

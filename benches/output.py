@@ -1,6 +1,7 @@
 """Tables and curves with 95% intervals."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,15 +10,21 @@ from bidlab.reports.statistics import Mean
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a table in Markdown."""
+    """Print a table in Markdown, each row as soon as it is known."""
     print(f"\n{title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")
+    for row in chain([header, ["---"] * len(header)], rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
-def interval(value: float, margin: float | None) -> str:
-    """Show a mean and the half-width of its interval, where that is known."""
-    return f"{value:z.2f}" if margin is None or np.isnan(margin) else f"{value:z.2f} ± {margin:.2f}"
+def interval(mean: Mean, digits: int = 2) -> str:
+    """Show a mean and the half-width of its interval."""
+    return plus_minus(mean.value, mean.margin, digits) if mean.count else "-"
+
+
+def plus_minus(value: float, margin: float | None, digits: int = 2) -> str:
+    """Show a figure and its margin, where that is known."""
+    known = margin is not None and not np.isnan(margin)
+    return f"{value:z.{digits}f}" + (f" ± {margin:.{digits}f}" if known else "")
 
 
 def percent(shares: Iterable[float]) -> Mean:
