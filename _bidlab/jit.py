@@ -1,14 +1,18 @@
-"""The one way in which bidlab compiles a function."""
+"""The ways in which bidlab compiles a function."""
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
+
+from _bidlab.notice import NOTICE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+event.register("numba:compile", NOTICE)
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
@@ -19,18 +23,21 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def decorate(function: Function) -> Function:
-        compiled = njit(nogil=True, error_model="numpy", **options)(function)
+        jitted = njit(nogil=True, error_model="numpy", **options)(function)
         callees = (getattr(each, "kernel_sources", ()) for each in function.__globals__.values())
-        compiled.kernel_sources = {Path(inspect.getfile(function))}.union(*callees)
+        jitted.kernel_sources = {Path(inspect.getfile(function))}.union(*callees)
         if options.get("no_cpython_wrapper"):
-            return cast(Function, compiled)  # it is cached as part of each caller
-        with suppress(RuntimeError):  # numba's sign that no cache folder is writable
-            compiled.enable_caching()
+            return cast(Function, jitted)  # it is cached as part of each caller
+        try:
+            jitted.enable_caching()
+        except RuntimeError:  # numba's sign that no cache folder is writable
+            NOTICE.cached = False
+        else:
             # numba watches only the function's own file, and would keep a stale inlined callee.
-            compiled._cache._cache_file._source_stamp = sorted(
-                (source.name, source.stat().st_mtime_ns) for source in compiled.kernel_sources
+            jitted._cache._cache_file._source_stamp = sorted(
+                (source.name, source.stat().st_mtime_ns) for source in jitted.kernel_sources
             )
-        return cast(Function, compiled)
+        return cast(Function, jitted)
 
     return decorate
 
@@ -38,3 +45,19 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 def subroutine(**options: Any) -> Callable[[Function], Function]:
     """Compile a function that only kernels call, which saves compiling its entry from Python."""
     return kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+
+
+# Counting references to array views takes atomic operations, which would cost several times as much
+# as a pricing round or a move of a search. Code that allocates nothing can do without them.
+hot = subroutine(_nrt=False, forceinline=False)
+inlined = subroutine(_nrt=False, forceinline=True)
+
+
+def compiled(
+    *fastmath: str, inline: bool = False, allocates: bool = False
+) -> Callable[[Function], Function]:
+    """Compile with exactly these LLVM fast-math flags, and count no references unless `allocates`.
+
+    Both options are always set, or a callee would inherit its caller's.
+    """
+    return kernel(fastmath=set(fastmath) or False, forceinline=inline, _nrt=allocates)

@@ -14,10 +14,15 @@ from auctions.mechanisms.activity import (
 )
 from auctions.mechanisms.auction import Auction, Mechanism, resume
 from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
-from auctions.mechanisms.economies import MainEconomy, RotatingEconomies, SampledEconomies
+from auctions.mechanisms.economies import (
+    BalancedEconomies,
+    MainEconomy,
+    RotatingEconomies,
+    SampledEconomies,
+)
 from auctions.mechanisms.record import Record
 from auctions.mechanisms.single_rounds import ProfitMaxBids, RaisedBids
-from auctions.mechanisms.value_auctions import BOCA, MLCA, BalancedEconomies, RandomSearch
+from auctions.mechanisms.value_auctions import BOCA, MLCA, RandomSearch
 from auctions.networks.network import Layer, Network
 from auctions.networks.panel import Panel
 from auctions.optimisation.enumeration import Enumeration

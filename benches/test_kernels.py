@@ -27,7 +27,7 @@ from auctions import (
 )
 from auctions.learning.initialisation import initial_network
 from auctions.learning.modules import TorchNetwork
-from auctions.mechanisms.value_auctions import random_bundle
+from auctions.mechanisms.random_rounds import random_bundle
 from auctions.networks.wiring import lay_out
 
 pytestmark = [

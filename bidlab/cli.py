@@ -3,7 +3,6 @@
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -13,7 +12,7 @@ from bidlab.commands.regret import regret
 from bidlab.commands.report import report
 from bidlab.commands.solve import solve
 from bidlab.commands.sweep import sweep
-from bidlab.sweeps.worker import announcing_compilation, insisting_on_ctrl_c
+from bidlab.sweeps.worker import insisting_on_ctrl_c
 
 app = App(
     name="bidlab",
@@ -36,8 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings.formatwarning = lambda message, *_, **__: f"bidlab: warning: {message}\n"
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        computes = command.__module__.startswith("bidlab.")  # help need not wait for numba
-        with insisting_on_ctrl_c(), announcing_compilation() if computes else nullcontext():
+        with insisting_on_ctrl_c():
             return command(*bound.args, **bound.kwargs) or 0
     except (CycloptsError, ValueError, OSError, ModuleNotFoundError) as error:
         return _fail(_explain(error), status=2)

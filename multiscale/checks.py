@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from multiscale.jit import compiled
+from _bidlab.jit import compiled
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from multiscale.jit import compiled
+from _bidlab.jit import compiled
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats, check_ranges, vector
 from multiscale.elementary import exp
-from multiscale.jit import compiled
 
 TOLERANCE = 1e-13  # on sum(p) - 1, which is exactly the l1 error of p
 MAX_LOG_WEIGHT = 1e15  # beyond it, neighbouring doubles are a large factor apart

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats
-from multiscale.jit import compiled
 
 
 def lognormal(rounds: int, rng: Generator) -> Floats:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
+from _bidlab.jit import hot, kernel
 from auctions.networks.draws import below, branch
 from auctions.networks.lanes import Blocks, lanes, load, maximum, sqrt, store, total, zero_blocks
 from auctions.networks.moves import Cursor, new_cursor, tabulate
-from auctions.networks.passes import Inputs, backward, encode, forward, hot, new_inputs, new_sums
+from auctions.networks.passes import Inputs, backward, encode, forward, new_inputs, new_sums
 from auctions.networks.wiring import Wiring
 from auctions.optimisation.ascent import Shopper, new_shopper, search_demand
 from auctions.vocabulary.arrays import Bundle, Bundles, Values

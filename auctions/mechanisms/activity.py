@@ -124,19 +124,19 @@ class GARP(_Rule):
         posted, demands = _history(reports, bidder, prices, bundle)
         switches, new = _switches(posted, demands, demands), len(posted) - 1
         # Bellman-Ford from the new round, which stops at the shortest cycle that leads back to it.
-        distances, steps = switches[new], []
-        for _ in range(new):
-            through = distances[:, None] + switches
-            shorter = np.minimum(distances, through.min(axis=0))
-            steps.append(np.where(shorter < distances, through.argmin(axis=0), np.arange(new + 1)))
-            if shorter[new] < 0:
+        distances, nearer = switches[new].copy(), np.arange(new)
+        steps: list[dict[int, int]] = []  # where each round was reached from
+        while nearer.size and len(steps) < new:
+            through = distances[nearer, None] + switches[nearer]
+            shortest, starts = through.min(axis=0), nearer
+            nearer = np.flatnonzero(shortest < distances)
+            distances[nearer] = shortest[nearer]
+            steps.append(dict(zip(nearer, starts[through[:, nearer].argmin(axis=0)], strict=True)))
+            if distances[new] < 0:
                 cycle = [new]
                 for previous in reversed(steps):
                     cycle.append(int(previous[cycle[-1]]))
                 raise _breach(reports, bidder, "GARP", _unexplained(sorted(set(cycle))))
-            if (shorter == distances).all():
-                return
-            distances = shorter
 
 
 def _unexplained(rounds: list[int]) -> str:

@@ -15,6 +15,7 @@ from auctions.mechanisms.answers import ActivityRule, check_answer, check_bid
 from auctions.mechanisms.phase import Phase, Turn
 from auctions.mechanisms.record import Progress, Record
 from auctions.mechanisms.single_rounds import ClearingValues
+from auctions.networks.wiring import check_size
 from auctions.payments import PAYMENT_RULES, PaymentRule, settle
 from auctions.vocabulary.bids import Outcome
 from auctions.vocabulary.market import Market
@@ -59,7 +60,12 @@ class Mechanism:
 
     def start(self, market: Market, seed: int, threads: int = 1) -> "Auction":
         """Open an auction. `threads` share the training, and never change the result."""
+        if self._trains_networks():  # better now than after the bidders have answered for a while
+            check_size(market.capacities.sum())
         return Auction(self, market, seed, threads)
+
+    def _trains_networks(self) -> bool:
+        return False
 
 
 class Auction:

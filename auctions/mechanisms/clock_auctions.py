@@ -71,6 +71,9 @@ class MLCCA(CCA):
         ml_rounds = DemandRounds(self.ml_price_rule, until, self.learner, self.optimiser)
         return [*super().phases(), ml_rounds]
 
+    def _trains_networks(self) -> bool:
+        return self.ml_rounds > 0
+
 
 @part
 class MLHCA(MLCCA):
@@ -127,6 +130,9 @@ class MLHCA(MLCCA):
             queries, self.block, self.economies, learner, self.optimiser, self.idle
         )
         return [*super().phases(), *bridge, values]
+
+    def _trains_networks(self) -> bool:
+        return self.ml_rounds > 0 or self.value_rounds > self.bridge_bid
 
 
 def _check_rule(mechanism: Mechanism, slot: str) -> None:

@@ -90,3 +90,34 @@ class RotatingEconomies:
                 row[:], row[first] = first, second
                 times_left_out[first] += 1
         return plan
+
+
+@part
+class BalancedEconomies:
+    """MLCA's plan: three marginal economies and then the main one, the least used ones first.
+
+    A block takes one marginal economy more than it has queries for, so that each bidder can be
+    given those of them that contain her.
+
+    Examples
+    --------
+    >>> from auctions import MLCA
+    >>> MLCA().economies
+    BalancedEconomies()
+    """
+
+    def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
+        plan, active = MainEconomy().plan(turn, queries, total), turn.reports.active
+        count = turn.market.n_bidders
+        used = turn.state.setdefault("used", np.zeros(count, dtype=np.int64))
+        had = turn.state.setdefault("had", np.zeros((count, count), dtype=np.int64))
+        rows = np.flatnonzero((total - 1 - np.array(queries)) % CYCLE)
+        if rows.size:
+            chosen = sorted(turn.rng.permutation(active), key=used.take)[: rows.size + 1]
+            used[chosen] += 1
+            for bidder in active:
+                others = [each for each in turn.rng.permutation(chosen) if each != bidder]
+                hers = sorted(others, key=had[bidder].take)[: rows.size]
+                plan[rows[: len(hers)], bidder] = hers
+                had[bidder, hers] += 1
+        return plan

@@ -1,97 +1,16 @@
 """The mechanisms that ask only for values: random search, MLCA and BOCA."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
-
-import numpy as np
+from dataclasses import KW_ONLY
 
 from auctions.learning.optimism import OptimisticTraining
 from auctions.learning.training import Learner, MixedTraining, Recipe
 from auctions.mechanisms.auction import Mechanism
-from auctions.mechanisms.economies import CYCLE, Economies, MainEconomy, Plan
-from auctions.mechanisms.phase import Phase, Turn
+from auctions.mechanisms.economies import BalancedEconomies, Economies
+from auctions.mechanisms.phase import Phase
+from auctions.mechanisms.random_rounds import RandomValues
 from auctions.mechanisms.value_rounds import ValueRounds
 from auctions.optimisation.search import Optimiser, Search
-from auctions.vocabulary.arrays import Bundle
-from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import check_counts, part
-from auctions.vocabulary.queries import ValueQuery
-
-_DRAWS = 30  # for each query: enough to find every bundle of a bidder who has fewer than that
-
-
-def random_bundle(
-    market: Market, bidder: int, rng: np.random.Generator, licences: bool = False
-) -> Bundle:
-    """Draw a bundle as `RandomSearch` does, and drop units at random until it is permitted."""
-    ceilings, limit = market.ceilings[bidder], market.max_units[bidder]
-    bundle = rng.binomial(ceilings, 0.5) if licences else rng.integers(ceilings + 1)
-    return bundle if bundle.sum() <= limit else rng.multivariate_hypergeometric(bundle, limit)
-
-
-@dataclass(frozen=True)
-class RandomValues:
-    """Ask each bidder about distinct random bundles, with `full` first about all that she may win.
-
-    With `alike`, bidders with the same limits get the same bundles.
-    """
-
-    queries: int
-    full: bool
-    alike: bool
-    licences: bool
-
-    def next_query(self, turn: Turn) -> ValueQuery | None:
-        if turn.step or not self.queries:
-            return None
-        seeds = turn.rng.integers(2**62, size=turn.market.n_bidders)
-        return turn.value_query(
-            {
-                i: self._draw(turn.market, i, seeds[0 if self.alike else i])
-                for i in turn.reports.active
-            }
-        )
-
-    def _draw(self, market: Market, bidder: int, seed: int) -> list[Bundle]:
-        rng, drawn = np.random.default_rng(seed), {}
-        bundle = self.full * market.ceilings[bidder]
-        for _ in range(_DRAWS * self.queries):
-            if 0 < bundle.sum() <= market.max_units[bidder]:
-                drawn[bundle.tobytes()] = bundle
-            if len(drawn) == self.queries:
-                break
-            bundle = random_bundle(market, bidder, rng, self.licences)
-        return list(drawn.values())
-
-
-@part
-class BalancedEconomies:
-    """MLCA's plan: three marginal economies and then the main one, the least used ones first.
-
-    A block takes one marginal economy more than it has queries for, so that each bidder can be
-    given those of them that contain her.
-
-    Examples
-    --------
-    >>> MLCA().economies
-    BalancedEconomies()
-    """
-
-    def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
-        plan, active = MainEconomy().plan(turn, queries, total), turn.reports.active
-        count = turn.market.n_bidders
-        used = turn.state.setdefault("used", np.zeros(count, dtype=np.int64))
-        had = turn.state.setdefault("had", np.zeros((count, count), dtype=np.int64))
-        rows = np.flatnonzero((total - 1 - np.array(queries)) % CYCLE)
-        if rows.size:
-            chosen = sorted(turn.rng.permutation(active), key=used.take)[: rows.size + 1]
-            used[chosen] += 1
-            for bidder in active:
-                others = [each for each in turn.rng.permutation(chosen) if each != bidder]
-                hers = sorted(others, key=had[bidder].take)[: rows.size]
-                plan[rows[: len(hers)], bidder] = hers
-                had[bidder, hers] += 1
-        return plan
 
 
 @part
@@ -164,6 +83,9 @@ class MLCA(RandomSearch):
             self.value_rounds - first, self.block, self.economies, self.learner, self.optimiser
         )
         return [RandomValues(first, full=True, alike=True, licences=self.licences), chosen]
+
+    def _trains_networks(self) -> bool:
+        return True
 
 
 @part

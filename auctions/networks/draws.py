@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from auctions.networks.passes import inlined
+from _bidlab.jit import inlined
 
 
 def new_seed(rng: np.random.Generator) -> int:

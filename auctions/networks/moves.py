@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import subroutine
+from _bidlab.jit import hot, inlined, subroutine
 from auctions.networks.lanes import (
     LANES,
     Blocks,
@@ -21,7 +21,7 @@ from auctions.networks.lanes import (
     total,
     zero_blocks,
 )
-from auctions.networks.passes import head, hot, inlined, new_sums
+from auctions.networks.passes import head, new_sums
 from auctions.networks.wiring import Wiring
 from auctions.vocabulary.arrays import Bundle
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel, subroutine
+from _bidlab.jit import hot, inlined, kernel, subroutine
 from auctions.networks.lanes import (
     LANES,
     Blocks,
@@ -26,10 +26,6 @@ from auctions.networks.wiring import Wiring
 from auctions.vocabulary.arrays import Bundle, Bundles, Values
 
 Inputs = NDArray[np.float32]  # (2, inputs): each segment's units over capacity, and as they are
-
-# Hot loops allocate nothing and return no array, so they can do without reference counts.
-hot = subroutine(_nrt=False, forceinline=False)
-inlined = subroutine(_nrt=False, forceinline=True)
 
 
 class _Shape(NamedTuple):

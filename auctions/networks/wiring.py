@@ -55,12 +55,17 @@ class Wiring(NamedTuple):
     set_item: Indices
 
 
+def check_size(units: int) -> None:
+    """Refuse a market that is too large for networks."""
+    if units > MAX_UNITS:
+        raise ValueError(f"networks serve at most {MAX_UNITS:,} units, got {units:,}")
+
+
 class Layout:
     """A wiring with the arguments that made it. Equal arguments give the same object."""
 
     def __init__(self, capacities: tuple[int, ...], width: int, groups: Groups, segments: int):
-        if sum(capacities) > MAX_UNITS:
-            raise ValueError(f"networks serve at most {MAX_UNITS:,} units, got {sum(capacities):,}")
+        check_size(sum(capacities))
         self.capacities, self.width, self.groups = capacities, width, groups
         self.segments = segments
         self.wiring = _wire(np.array(capacities), width, groups, segments)

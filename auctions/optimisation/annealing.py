@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _bidlab.jit import kernel
+from _bidlab.jit import hot, inlined, kernel
 from auctions.networks.draws import below, branch, uniform
 from auctions.networks.panel import Stack
-from auctions.networks.passes import hot, inlined
 from auctions.networks.wiring import Wiring
 from auctions.optimisation.ownership import (
     SELLER,

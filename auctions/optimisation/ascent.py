@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _bidlab.jit import subroutine
+from _bidlab.jit import hot, inlined, subroutine
 from auctions.networks.draws import below, branch, uniform
 from auctions.networks.moves import Cursor, gain, move, place
-from auctions.networks.passes import hot, inlined
 from auctions.networks.wiring import Indices, Wiring
 from auctions.vocabulary.arrays import Bundle, Prices
 

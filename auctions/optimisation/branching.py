@@ -15,6 +15,7 @@ from auctions.vocabulary.arrays import Bundle, Values
 Words = NDArray[np.int64]
 Rows = NDArray[np.int64]
 
+TIE = 1e-14  # of the welfare: totals closer than this count as equal
 _MOST_COMPARED = 1_000  # keeps the search for dominated bids linear in the number of bids
 
 

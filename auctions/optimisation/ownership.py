@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import subroutine
+from _bidlab.jit import hot, inlined, subroutine
 from auctions.networks.draws import scramble
 from auctions.networks.lanes import Blocks
 from auctions.networks.moves import gain, move, place
 from auctions.networks.panel import Stack, cursor_of, new_places
-from auctions.networks.passes import hot, inlined
 from auctions.networks.wiring import Wiring
 from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 

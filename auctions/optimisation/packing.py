@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from auctions.optimisation.branching import Rows, branch_and_bound, pack, undominated
+from auctions.optimisation.branching import TIE, Rows, branch_and_bound, pack, undominated
 from auctions.optimisation.highs import Program, SolverError, maximise
+from auctions.optimisation.repricing import MAX_CELLS, Repricing
 from auctions.vocabulary.arrays import Bundle, Values
 
-_TOLERANCE = 1e-14  # of the welfare: totals closer than this are a tie
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
 _TOP_GAIN = 1e6  # the largest that HiGHS takes without a warning; its tolerances are absolute
 _BUDGET = 500_000  # of the search, in tests of one word of a bid: about a millisecond
 _BATCH = 500  # bids that enter the linear relaxation at a time
-_FEW_OWNERS = 16  # up to here the search nearly always beats HiGHS, so it may go on for longer
+_REPRICING_BUDGET = 2e10  # in cells of the tableau: a few seconds
 # The search supplies a good start, and on these programs presolve costs more than it saves.
 _OPTIONS: dict[str, Any] = {
     "presolve": "off",
@@ -33,7 +33,8 @@ class Packing:
     """Bids of which each owner wins at most one, within capacities, for the highest total gain.
 
     The linear relaxation gives item prices, and these give bounds. A compiled search uses them to
-    prove the optimum; if that takes long, HiGHS solves for the bids that the bounds leave open.
+    prove the optimum. If that takes long, a search with new prices at each node does, and failing
+    that HiGHS, each for the bids that the bounds leave open.
 
     Examples
     --------
@@ -55,6 +56,7 @@ class Packing:
         rows = rows[np.lexsort((units.sum(axis=1)[rows], -gains[rows], owners[rows]))]
         self._rows = rows[undominated(owners[rows], self._words[rows], self._spare)]
         self._prices: Values | None = None
+        self._repricing_pays: bool | None = None  # once tried; later solves are much like the first
 
     def solve(self, gains: Values | None = None, start: Rows = _NONE) -> Rows:
         """Return the rows of the winning bids, ascending. The same input gives the same rows.
@@ -85,6 +87,8 @@ class Packing:
         # An earlier solve's prices often suffice, if their scale does not drown these gains.
         if self._prices is not None and self._prices @ self.capacities < gains[rows].sum():
             best, proven = self._search(rows, gains, self._prices, best, _BUDGET)
+            if not proven and self._repricing_pays:
+                best, proven = self._reprice(rows, gains, self._prices, best)
             if proven:
                 return best
         prices, columns, whole = self._relax(rows, gains)
@@ -93,8 +97,9 @@ class Packing:
         best = self._better(best, whole, gains)
         if columns.size < rows.size:
             best, _ = self._search(columns, gains, prices, best, 20 * _BUDGET)
-        patience = 500 if np.unique(self.owners[rows]).size <= _FEW_OWNERS else 20
-        best, proven = self._search(rows, gains, prices, best, patience * _BUDGET)
+        best, proven = self._search(rows, gains, prices, best, 20 * _BUDGET)
+        if not proven and self._repricing_pays is None:
+            best, proven = self._reprice(rows, gains, prices, best)
         return best if proven else self._finish(rows, gains, prices, best)
 
     def _relax(self, rows: Rows, gains: Values) -> tuple[Values, Rows, Rows]:
@@ -116,13 +121,26 @@ class Packing:
             if promise.max() <= 1e-7:  # HiGHS' own tolerance
                 return prices / scale, columns, columns[relaxed.x > 1 - 1e-9]
 
-    def _finish(self, rows: Rows, gains: Values, prices: Values, best: Rows) -> Rows:
-        """Hand HiGHS the bids that could be part of an allocation better than `best`."""
+    def _hopeful(self, rows: Rows, gains: Values, prices: Values, best: Rows) -> Rows:
+        """Return the bids that could be part of an allocation better than `best`."""
         utilities = gains[rows] - self.units[rows] @ prices
         top = np.zeros(self.owners.max() + 1)
         np.maximum.at(top, self.owners[rows], utilities)
         bounds = prices @ self.capacities + top.sum() - top[self.owners[rows]] + utilities
-        rows = np.union1d(rows[bounds > gains[best].sum() * (1 - 1e-9)], best)
+        return np.union1d(rows[bounds > gains[best].sum() * (1 - 1e-9)], best)
+
+    def _reprice(self, rows: Rows, gains: Values, prices: Values, best: Rows) -> tuple[Rows, bool]:
+        rows = self._hopeful(rows, gains, prices, best)
+        rows = rows[np.lexsort((-gains[rows], self.owners[rows]))]
+        owners, self._repricing_pays = np.unique(self.owners[rows], return_inverse=True)[1], False
+        if (self.capacities.size + owners[-1]) * rows.size > MAX_CELLS:
+            return best, False
+        search = Repricing(owners, self.units[rows].toarray(), self.capacities, gains[rows])
+        found, self._repricing_pays = search.solve(fsum(gains[best]), _REPRICING_BUDGET)
+        return self._better(best, rows[found], gains), self._repricing_pays
+
+    def _finish(self, rows: Rows, gains: Values, prices: Values, best: Rows) -> Rows:
+        rows = self._hopeful(rows, gains, prices, best)
         program = self._program(rows, gains * (_TOP_GAIN / gains[rows].max()), integer=True)
         found = rows[maximise(program, start=np.isin(rows, best).astype(float), **_OPTIONS).x == 1]
         if not self._fits(found):
@@ -144,7 +162,7 @@ class Packing:
             utilities[rows],
             supply_cost,
             to_beat,
-            _TOLERANCE * max(to_beat, gains[rows].max()),
+            TIE * max(to_beat, gains[rows].max()),
             budget,
         )
         return rows[found] if found.size else best, proven
@@ -159,7 +177,7 @@ class Packing:
         return Program(gains[rows], matrix, row_upper=limits, upper=upper, integer=integer)
 
     def _better(self, best: Rows, other: Rows, gains: Values) -> Rows:
-        improves = fsum(gains[other]) > fsum(gains[best]) * (1 + _TOLERANCE)
+        improves = fsum(gains[other]) > fsum(gains[best]) * (1 + TIE)
         return other if improves and self._fits(other) else best
 
     def _fits(self, rows: Rows) -> bool:

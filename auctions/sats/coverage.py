@@ -6,14 +6,15 @@ where national bidders are few, and from a MILP otherwise.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from auctions.optimisation.lattice import Codes, Table
 from auctions.sats.coverage_milp import cover
-from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
+from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder, lot_costs
 from auctions.values.instance import Optimum
-from auctions.vocabulary.arrays import Allocation, Values
+from auctions.vocabulary.arrays import Allocation, Prices, Values
 
 MAX_EXACT_NATIONALS = 6  # the dynamic program has 5 ** nationals moves
 
@@ -32,39 +33,53 @@ _MOVES = np.array([
 ])  # fmt: skip
 
 
-def solve(bidders: Sequence[RegionBidder], max_exact: int = MAX_EXACT_NATIONALS) -> Optimum:
-    """Return the optimum: exact up to `max_exact` national bidders, else with a proven gap."""
+class _Region(NamedTuple):
+    number: int
+    costs: Values  # of each lot, at the reserve prices
+
+
+def solve(
+    bidders: Sequence[RegionBidder], reserves: Prices, max_exact: int = MAX_EXACT_NATIONALS
+) -> Optimum:
+    """Return the optimum: exact up to `max_exact` national bidders, else with a proven gap.
+
+    Welfare is counted net of the reserve prices.
+    """
+    regions = [_Region(*pair) for pair in enumerate(lot_costs(reserves))]
     national = np.array([bidder.minds_gaps for bidder in bidders])
     nationals = [bidder for bidder in bidders if bidder.minds_gaps]
     others = [bidder for bidder in bidders if not bidder.minds_gaps]
-    rest = np.array([_joint_welfare(others, region) for region in range(N_REGIONS)])
+    rest = np.array([_joint_welfare(others, region) for region in regions])
 
     roles, bound = np.full((N_REGIONS, len(bidders)), _ANYWHERE), 0.0
     if len(nationals) <= max_exact:
-        roles[:, national] = _exact_roles(nationals, rest)
+        roles[:, national] = _exact_roles(nationals, regions, rest)
     else:
-        holds, bound = cover(nationals, rest)
+        holds, bound = cover(nationals, rest, reserves)
         gaps = np.minimum((~holds).sum(axis=0), MAX_GAPS)
         roles[:, national] = np.where(holds | (gaps == MAX_GAPS), gaps, _GAP)
 
-    allocation = np.hstack([_divide(bidders, region, row) for region, row in enumerate(roles)])
+    allocation = np.hstack([_divide(bidders, *pair) for pair in zip(regions, roles, strict=True)])
     values = np.array([bidder.value(x) for bidder, x in zip(bidders, allocation, strict=True)])
-    return Optimum(allocation, values, gap=max(float(bound / values.sum()) - 1, 0.0))
+    missed = bound - (values.sum() - allocation.sum(axis=0) @ reserves)
+    return Optimum(allocation, values, gap=float(missed / values.sum()) if missed > 0 else 0.0)
 
 
-def _divide(bidders: Sequence[RegionBidder], region: int, roles: Codes) -> Allocation:
+def _divide(bidders: Sequence[RegionBidder], region: _Region, roles: Codes) -> Allocation:
     pairs = zip(bidders, roles, strict=True)
     return REGION.divide([_table(bidder, region, role) for bidder, role in pairs])
 
 
-def _table(bidder: RegionBidder, region: int, role: int) -> Table:
+def _table(bidder: RegionBidder, region: _Region, role: int) -> Table:
     if role == _GAP:
         return Table(_LOTS[:1], np.zeros(1))
     lots = _LOTS if role == _ANYWHERE else _LOTS[1:]
-    return Table(lots, bidder.discounts[role] * bidder.lot_values[region, lots])
+    return Table(
+        lots, (bidder.discounts[role] * bidder.lot_values[region.number] - region.costs)[lots]
+    )
 
 
-def _joint_welfare(bidders: Sequence[RegionBidder], region: int) -> Values:
+def _joint_welfare(bidders: Sequence[RegionBidder], region: _Region) -> Values:
     """Return the best welfare from each lot of a region, for bidders who do not mind gaps."""
     welfare = np.zeros(REGION.size)
     for bidder in bidders:
@@ -72,7 +87,9 @@ def _joint_welfare(bidders: Sequence[RegionBidder], region: int) -> Values:
     return welfare
 
 
-def _exact_roles(nationals: Sequence[RegionBidder], rest: Values) -> Codes:
+def _exact_roles(
+    nationals: Sequence[RegionBidder], regions: Sequence[_Region], rest: Values
+) -> Codes:
     """Find the best path through the regions. Joint states and roles are numbers in base 4."""
     moves = np.zeros((1, 3), dtype=np.int64)
     for _ in nationals:
@@ -81,8 +98,8 @@ def _exact_roles(nationals: Sequence[RegionBidder], rest: Values) -> Codes:
 
     welfare = np.zeros(len(_ROLES) ** len(nationals))
     reached = []
-    for region in range(N_REGIONS):
-        reached.append(welfare[before] + _welfare_by_roles(nationals, region, rest[region])[roles])
+    for region, others in zip(regions, rest, strict=True):
+        reached.append(welfare[before] + _welfare_by_roles(nationals, region, others)[roles])
         welfare = np.full(welfare.size, -np.inf)
         np.maximum.at(welfare, after, reached[-1])
 
@@ -95,7 +112,7 @@ def _exact_roles(nationals: Sequence[RegionBidder], rest: Values) -> Codes:
     return np.array(path[::-1])[:, None] // places % len(_ROLES)
 
 
-def _welfare_by_roles(nationals: Sequence[RegionBidder], region: int, rest: Values) -> Values:
+def _welfare_by_roles(nationals: Sequence[RegionBidder], region: _Region, rest: Values) -> Values:
     """Return a region's best welfare for every combination of roles."""
     coalitions = [rest]
     for bidder in nationals:

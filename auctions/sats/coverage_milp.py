@@ -13,8 +13,8 @@ from scipy import sparse
 
 from auctions.optimisation.highs import Program, Solution, maximise
 from auctions.optimisation.lattice import best_first
-from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder
-from auctions.vocabulary.arrays import Values
+from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder, lot_costs
+from auctions.vocabulary.arrays import Prices, Values
 
 GAP = 1e-6
 SECONDS = 600.0
@@ -23,16 +23,18 @@ _MONEY = 1e6  # the unit of the program's gains, in which no lot exceeds about 1
 _CASES = MAX_GAPS + 1
 
 
-def cover(nationals: Sequence[RegionBidder], rest: Values) -> tuple[NDArray[np.bool_], float]:
-    """Return who holds something in each region, and a bound on the optimal welfare.
+def cover(
+    nationals: Sequence[RegionBidder], rest: Values, reserves: Prices
+) -> tuple[NDArray[np.bool_], float]:
+    """Return who holds something in each region, and a bound on the welfare net of reserves.
 
     `rest` is the other bidders' joint welfare from each lot of each region.
     """
-    chosen, bound = _shortlist(nationals, rest)
-    solution, welfare = _solve([nationals[i] for i in chosen], rest)
+    chosen, bound = _shortlist(nationals, rest, reserves)
+    solution, welfare = _solve([nationals[i] for i in chosen], rest, reserves)
     if bound > welfare * (1 + GAP):
         chosen = list(range(len(nationals)))
-        solution, _ = _solve(nationals, rest)
+        solution, _ = _solve(nationals, rest, reserves)
         bound = min(bound, solution.bound)
 
     shape = (len(chosen), _CASES, N_REGIONS, REGION.size - 1)
@@ -41,20 +43,25 @@ def cover(nationals: Sequence[RegionBidder], rest: Values) -> tuple[NDArray[np.b
     return holds, _MONEY * bound
 
 
-def _solve(nationals: Sequence[RegionBidder], rest: Values) -> tuple[Solution, float]:
-    program = _program(nationals, rest)
+def _solve(
+    nationals: Sequence[RegionBidder], rest: Values, reserves: Prices
+) -> tuple[Solution, float]:
+    program = _program(nationals, rest, reserves)
     # Presolving takes several times as long as solving.
     solution = maximise(program, gap=GAP, time_limit=SECONDS, presolve="off")
     return solution, np.dot(program.gains, solution.x)
 
 
-def _shortlist(nationals: Sequence[RegionBidder], rest: Values) -> tuple[list[int], float]:
+def _shortlist(
+    nationals: Sequence[RegionBidder], rest: Values, reserves: Prices
+) -> tuple[list[int], float]:
     """Return bidders enough for the optimum of the relaxation, and that optimum."""
     chosen: list[int] = []
     while True:
-        program = _program([nationals[i] for i in chosen], rest)
+        program = _program([nationals[i] for i in chosen], rest, reserves)
         relaxed = maximise(replace(program, integer=False), presolve="off")
         prices = _MONEY * relaxed.row_duals[: RegionBidder.capacities.size].clip(min=0)
+        prices += reserves
         demands = ((bidder, bidder.demand(prices)) for bidder in nationals)
         utilities = np.array([bidder.value(x) - prices @ x for bidder, x in demands])
         utilities[chosen] = 0
@@ -63,13 +70,14 @@ def _shortlist(nationals: Sequence[RegionBidder], rest: Values) -> tuple[list[in
         chosen += best_first(np.where(utilities > 0, utilities, -np.inf), _BATCH).tolist()
 
 
-def _program(nationals: Sequence[RegionBidder], rest: Values) -> Program:
+def _program(nationals: Sequence[RegionBidder], rest: Values, reserves: Prices) -> Program:
     """State the MILP. Its first rows are the items' capacities.
 
     A *case* is a national bidder with a number of gaps; the other bidders together form the
     last. Binaries stand for each case's non-empty lots in each region, and then for the cases.
     """
-    cases = [discount * b.lot_values for b in nationals for discount in b.discounts] + [rest]
+    costs = lot_costs(reserves)
+    cases = [each * b.lot_values - costs for b in nationals for each in b.discounts] + [rest]
     gains = np.array(cases)[:, :, 1:] / _MONEY
     least_regions = np.append(np.tile([N_REGIONS, N_REGIONS - 1, 0], len(nationals)), 0.0)
     lots, n_cases = REGION.decode(np.arange(1, REGION.size)), len(cases)

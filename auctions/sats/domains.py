@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from functools import partial
 
+from numpy.typing import ArrayLike
+
 from auctions.sats import gsvm, lsvm, mrvm, srvm
 from auctions.sats.java import JavaRandom
 from auctions.sats.model import Model
@@ -14,6 +16,7 @@ MODELS = {"gsvm": gsvm.MODEL, "lsvm": lsvm.MODEL, "srvm": srvm.MODEL, "mrvm": mr
 _LEGACY_MODELS = {"gsvm": gsvm.LEGACY_MODEL, "lsvm": lsvm.LEGACY_MODEL}
 DOMAINS = tuple(MODELS)
 MAX_BIDDERS = 1_000
+Reserves = ArrayLike | Mapping[str, float] | None
 
 
 class SatsInstance(Instance):
@@ -26,7 +29,9 @@ class SatsInstance(Instance):
     ('lsvm', 2, ('national', 'regional'))
     """
 
-    def __init__(self, domain: str, seed: int, model: Model, counts: Mapping[str, int]) -> None:
+    def __init__(
+        self, domain: str, seed: int, model: Model, counts: Mapping[str, int], reserves: Reserves
+    ) -> None:
         self.domain, self.seed, self.types = domain, seed, list_types(counts)
         names = [f"{kind}-{number + 1}" for kind in counts for number in range(counts[kind])]
         typed = zip(names, self.types, strict=True)
@@ -37,15 +42,25 @@ class SatsInstance(Instance):
             groups=model.groups,
             limits={name: model.limits[kind] for name, kind in typed if kind in model.limits},
         )
+        if isinstance(reserves, Mapping):
+            by_index = {market.item(name): price for name, price in reserves.items()}
+            reserves = [by_index.get(item, 0.0) for item in range(market.n_items)]
+        if reserves is not None:
+            market = market.replace(reserves=reserves)
         bidders = model.draw(JavaRandom(seed), self.types)
-        super().__init__(market, bidders, partial(model.solve, bidders))
+        super().__init__(market, bidders, partial(model.solve, bidders, market.reserves))
 
     def __repr__(self) -> str:
         return f"<{self.domain.upper()} instance of seed {self.seed}, {len(self.types)} bidders>"
 
 
 def load(
-    domain: str, seed: int, *, legacy: bool = False, bidders: Mapping[str, int] | None = None
+    domain: str,
+    seed: int,
+    *,
+    legacy: bool = False,
+    bidders: Mapping[str, int] | None = None,
+    reserves: Reserves = None,
 ) -> SatsInstance:
     """Return the instance that SATS 0.8.1, called through pysats, draws from `seed`.
 
@@ -60,6 +75,8 @@ def load(
         allocations have no limits.
     bidders
         Numbers of bidders by type. Other types keep their default numbers.
+    reserves
+        The least price of a unit: one for all items, one each, or {item: price}.
 
     Examples
     --------
@@ -74,7 +91,7 @@ def load(
     if legacy and domain not in _LEGACY_MODELS:
         raise ValueError(f"{domain} has no legacy variant; only {_either(_LEGACY_MODELS)} has one")
     model = (_LEGACY_MODELS if legacy else MODELS)[domain]
-    return SatsInstance(domain, int(seed), model, _check_counts(domain, bidders))
+    return SatsInstance(domain, int(seed), model, _check_counts(domain, bidders), reserves)
 
 
 def check_domain(domain: str) -> str:

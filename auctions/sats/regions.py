@@ -40,7 +40,7 @@ class RegionBidder(CheckedBidder):
         return _demand(prices, self.lot_values, self.discounts, REGION.capacities)
 
     def _best_bundles(self, prices: Prices, k: int) -> Bundles:
-        costs = np.array([bundle_prices(REGION.capacities, p) for p in np.split(prices, N_REGIONS)])
+        costs = lot_costs(prices)
         costs[~self.lot_values.any(axis=1), 1:] = np.inf  # regions of no interest
         cases = [
             _best_with_gaps(discount * self.lot_values - costs, gaps, k)
@@ -50,6 +50,13 @@ class RegionBidder(CheckedBidder):
         fewest_units_first = np.lexsort(lots.T)
         best = fewest_units_first[best_first(utilities[fewest_units_first], k)]
         return REGION.decode(lots[best]).reshape(best.size, -1)
+
+
+def lot_costs(prices: Prices) -> Values:
+    """Return what each lot of each region costs."""
+    return np.array(
+        [bundle_prices(REGION.capacities, p) for p in prices.reshape(N_REGIONS, -1).copy()]
+    )
 
 
 def _best_with_gaps(lot_utilities: Values, gaps: int, k: int) -> tuple[Values, Bundles]:

@@ -47,9 +47,11 @@ class TabulatedBidder(CheckedBidder):
         return self.lattice.decode(self.table.codes[best_first(utilities.ravel(), k)])
 
 
-def solve(bidders: Sequence[TabulatedBidder]) -> Optimum:
-    """Return the exact optimum."""
-    allocation = bidders[0].lattice.divide([bidder.table for bidder in bidders])
+def solve(bidders: Sequence[TabulatedBidder], reserves: Prices) -> Optimum:
+    """Return the exact optimum, in which the seller values each unit at its reserve price."""
+    lattice, tables = bidders[0].lattice, (bidder.table for bidder in bidders)
+    costs = bundle_prices(lattice.capacities, reserves.copy())
+    allocation = lattice.divide([Table(codes, values - costs[codes]) for codes, values in tables])
     values = [bidder.value(bundle) for bidder, bundle in zip(bidders, allocation, strict=True)]
     return Optimum(allocation, np.array(values))
 

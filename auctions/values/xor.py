@@ -39,15 +39,22 @@ class XorBidder(ValueModel):
         if len(pairs) * market.n_items > MAX_CELLS:
             raise self._error(f"bids times items may be at most {MAX_CELLS:,}")
         listed: list = [self._counts(x) if isinstance(x, Mapping) else x for x, _ in pairs]
-        bundles = np.pad(self._check_bundles(listed, ndim=2), ((1, 0), (0, 0)))  # and the empty one
+        bundles = np.vstack([0 * self.capacities, self._check_bundles(listed, ndim=2)])
         values = check_amounts([0, *(value for _, value in pairs)], f"the bids of {name!r}")
         sizes = bundles.sum(axis=1)
         if values[sizes == 0].any():
             raise self._error("the empty bundle must be worth 0")
         order = np.argsort(sizes, kind="stable")  # so that ties in demand go to the smaller bundle
-        self._bids = Lots(sparse.csr_array(bundles[order]), values[order], exclusive=True)
-        allowed = ((bundles <= self.ceilings).all(axis=1) & (sizes <= self.max_units))[order]
-        self._allowed = Lots(self._bids.units[allowed], self._bids.values[allowed], exclusive=True)
+        self._hold(sparse.csr_array(bundles[order]), values[order])
+
+    def _hold(self, units: sparse.csr_array, values: Values) -> None:
+        """Keep the bids, smallest first, and note those within her limits."""
+        allowed = units.sum(axis=1) <= self.max_units
+        rows = np.repeat(np.arange(values.size), np.diff(units.indptr))
+        allowed[rows[units.data > self.ceilings[units.indices]]] = False
+        self._bids = self._allowed = Lots(units, values, exclusive=True)
+        if not allowed.all():
+            self._allowed = Lots(units[allowed], values[allowed], exclusive=True)
 
     def lots(self) -> Lots:
         return self._allowed
@@ -100,8 +107,12 @@ class UnitDemandBidder(XorBidder):
 
     def __init__(self, market: Market, name: str, values: ArrayLike | Mapping) -> None:
         ValueModel.__init__(self, market, name)
-        bids: list = [({item: 1}, value) for item, value in self._by_item(values).items()]
-        super().__init__(market, name, bids)
+        by_item = self._by_item(values)
+        listed: list = [0, *by_item.values()]
+        worth = check_amounts(listed, f"the bids of {name!r}")
+        rows = np.arange(1, worth.size)  # below the empty bundle's
+        entries = np.ones_like(rows), (rows, np.array(list(by_item), dtype=np.int64))
+        self._hold(sparse.csr_array(entries, shape=(worth.size, market.n_items)), worth)
 
 
 @kernel()

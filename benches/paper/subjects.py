@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import kendalltau
 
 from auctions import Limit, Market, MixedTraining, Network, Recipe, Reports, presets, sats, simulate
-from auctions.mechanisms.value_auctions import random_bundle
+from auctions.mechanisms.random_rounds import random_bundle
 from bidlab.reports.statistics import Mean
 
 METRICS = "R²", "Kendall tau", "scaled MAE", "centred R²"

@@ -53,7 +53,7 @@ def _clock(rule, items):
 
 
 for rule in (au.Increment(1.0), CLOCK, SLOW_CLOCK, bridges.BanditClock()):
-    job(f"{type(rule).__name__}, 50 rounds", "items", 10, 1000, "Clock PriceRule")(
+    job(f"{type(rule).__name__}, 50 rounds", "items", 10, 200, "Clock PriceRule")(
         partial(_clock, rule)
     )
 
@@ -105,14 +105,11 @@ def _(n):
 
 
 def _activity(rule, rounds):
-    result = finished(rounds)
-    reports, bidder = result.auction.reports, result.instance.bidders[-1]
+    reports = finished(rounds).auction.reports
     prices, bundle = reports.prices[-1], reports.demands[-1, -1]
-    value = bidder.value(bundle)
-    bidding = reports.supposing(9, [(bundle, value)])
     return lambda: (
         rule.check_demand(reports, 9, prices, bundle),
-        rule.check_value(bidding, 9, bundle, value),
+        rule.check_value(reports, 9, bundle, 0.0),
     )
 
 

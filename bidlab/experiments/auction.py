@@ -61,8 +61,8 @@ def load_instance(settings: Settings, seed: int) -> Instance:
         reserves = reading.pop("reserves")
         if given := [key for key, value in reading.items() if value is not None]:
             raise ValueError(f"--{given[0]} is for bid files, not for {domain}")
-        instance = sats.load(domain, seed, legacy=settings.legacy, bidders=settings.bidders)
-        return _with_reserves(instance, reserves) if reserves else instance
+        variant: dict[str, Any] = {"legacy": settings.legacy, "bidders": settings.bidders}
+        return sats.load(domain, seed, **variant, reserves=reserves)
     if not domain.exists():
         names = ", ".join(sats.DOMAINS)
         raise ValueError(f"{str(domain)!r:.200} is neither a file nor one of the domains {names}")
@@ -116,7 +116,7 @@ def run(
         result = simulate(mechanism, instance, seed, threads=threads, watch=watch)
         outcome = result.auction.outcome
     seconds = time.perf_counter() - began - sum(compiling)
-    market, scored = instance.market, instance.solve is not None
+    market = instance.market
     record = {
         "domain": Path(settings.domain).name,
         "seed": seed,
@@ -128,9 +128,9 @@ def run(
         "payments": outcome.payments.tolist(),
         "revenue": outcome.revenue,
         "welfare": result.welfare,
-        "optimal_welfare": instance.optimum().welfare if scored else None,
-        "optimum_gap": instance.optimum().gap if scored else None,
-        "efficiency": result.efficiency if scored else None,
+        "optimal_welfare": instance.optimum().welfare,
+        "optimum_gap": instance.optimum().gap,
+        "efficiency": result.efficiency,
         "demand_queries": result.demand_queries,
         "value_queries": result.value_queries,
         "cleared": result.cleared,
@@ -139,18 +139,8 @@ def run(
     if settings.path:
         record["prices"] = result.prices.tolist()
         record["excess_demand"] = result.excess_demand.tolist()
-        record["efficiency_path"] = result.efficiency_path().tolist() if scored else None
+        record["efficiency_path"] = result.efficiency_path().tolist()
     return record
-
-
-def _with_reserves(instance: Instance, reserves: float | dict[str, float]) -> Instance:
-    """Set a SATS instance's reserves. Its solver knows of none, so the efficiency is left out."""
-    market = instance.market
-    by_name = reserves if isinstance(reserves, dict) else dict.fromkeys(market.items, reserves)
-    by_index = {market.item(name): price for name, price in by_name.items()}
-    instance.market = market.replace(reserves=[by_index.get(j, 0) for j in range(market.n_items)])
-    instance.solve = None
-    return instance
 
 
 def _is_object(value: Any) -> bool:

@@ -13,6 +13,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from _bidlab.extras import import_extra
+from _bidlab.notice import NOTICE
 from bidlab.sweeps import worker
 from bidlab.sweeps.plan import Variant
 from bidlab.sweeps.runs import Run
@@ -47,7 +48,9 @@ def _until_a_death(
     """Yield runs until the tasks end or a worker dies. Return the tasks that its death cut off."""
     from joblib.externals import loky  # joblib.Parallel would not say which tasks those are
 
-    lock = loky.backend.get_context().Lock() if worker.compilation_is_news() else None
+    lock = loky.backend.get_context().Lock()
+    if NOTICE.lock.locked():
+        lock.acquire()
     pool = loky.ProcessPoolExecutor(
         jobs,
         initializer=worker.prepare,

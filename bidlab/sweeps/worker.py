@@ -9,10 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-NOTICE = "bidlab: compiling for first use, which takes about half a minute; later runs skip this"
-
-_notice_locks: list[Any] = []  # one inside `announcing_compilation`; whoever takes it speaks
-
 
 def prepare(parent: int, notice_lock: Any) -> None:
     """Make this process a local worker: it leaves Ctrl-C to its parent, and does not outlive it."""
@@ -24,10 +20,9 @@ def prepare(parent: int, notice_lock: Any) -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
-    if notice_lock is not None:
-        from numba.core import event
+    from _bidlab.notice import NOTICE
 
-        event.register("numba:compile", _announcer(notice_lock))
+    NOTICE.lock = notice_lock
 
 
 @contextmanager
@@ -44,19 +39,6 @@ def spawning() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    """Say once on standard error if this process or a local worker compiles, lest it seem hung."""
-    from numba.core import event
-
-    _notice_locks.append(threading.Lock())
-    try:
-        with event.install_listener("numba:compile", _announcer(_notice_locks[-1])):
-            yield
-    finally:
-        _notice_locks.pop()
 
 
 @contextmanager
@@ -83,23 +65,3 @@ def insisting_on_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if repeats:  # whatever a library has made of it
             raise KeyboardInterrupt
-
-
-def compilation_is_news() -> bool:
-    """Tell whether the notice is wanted, and has not been given."""
-    return any(not lock.locked() for lock in _notice_locks)
-
-
-def _announcer(lock: Any) -> Any:
-    """Return a listener that speaks if it wins the lock. Loading from the cache is no event."""
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            if lock.acquire(False):
-                print(NOTICE, file=sys.stderr, flush=True)
-
-        def on_end(self, _: event.Event) -> None:
-            pass
-
-    return Announcer()

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats, Indices, Seed, distribution, number
 from multiscale.elementary import log1p
-from multiscale.jit import compiled
 from multiscale.learners.base import Bandit, FullInformation
 from multiscale.learners.sampling import draw_mixed
 from multiscale.priors import complexities, log, scaled_prior

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, count, distribution, number, one_of
-from multiscale.jit import compiled
 from multiscale.learners.base import Bandit
 from multiscale.learners.sampling import draw_mixed
 from multiscale.priors import anchored_prior, log

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, count, distribution, number, one_of
-from multiscale.jit import compiled
 from multiscale.learners.bandit import StochasticMirrorDescent
 from multiscale.learners.base import Bandit
 from multiscale.learners.msmw import MirrorDescent

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, number
-from multiscale.jit import compiled
 from multiscale.learners import anytime
 from multiscale.learners.anytime import COMPLEXITY, RANGE, P, prod_learn
 from multiscale.learners.base import FullInformation

@@ -9,6 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import (
     MAX_RANGE,
     MIN_RANGE,
@@ -25,7 +26,6 @@ from multiscale.checks import (
     within,
 )
 from multiscale.elementary import exp, log1p
-from multiscale.jit import compiled
 from multiscale.learners.base import FullInformation
 from multiscale.priors import anchored_prior, complexities, divergences, log, scaled_prior
 from multiscale.projection import MAX_LOG_WEIGHT, normalise

@@ -9,6 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import (
     MIN_RATE,
     Floats,
@@ -20,7 +21,6 @@ from multiscale.checks import (
     number,
     one_of,
 )
-from multiscale.jit import compiled
 from multiscale.learners.base import FullInformation, stretches
 from multiscale.learners.msmw import step
 from multiscale.priors import complexities, divergences, log, scaled_prior

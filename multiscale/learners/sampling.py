@@ -1,7 +1,7 @@
 """Turning a uniform number into an action. The numbers are drawn outside the kernels."""
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats, Indices
-from multiscale.jit import compiled
 
 _BLOCK = 32
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from multiscale.jit import compiled
+from _bidlab.jit import compiled
 
 # One record per price. `demand` is the fitted chance of a sale, `bound` an upper bound on it.
 TALLY = np.dtype([(name, "f8") for name in ("margin", "offers", "sales", "demand", "bound")])

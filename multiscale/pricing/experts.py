@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats, Indices
-from multiscale.jit import compiled
 
 MAX_EXPERTS = 2_500_000
 MAX_RANKS = 100_000_000  # experts times buyers times prices

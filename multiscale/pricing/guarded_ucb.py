@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats, Indices, Seed, distribution
-from multiscale.jit import compiled
 from multiscale.learners import anytime
 from multiscale.learners.anytime import bandit_draw, bandit_learn
 from multiscale.learners.base import Bandit

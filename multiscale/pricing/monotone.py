@@ -16,8 +16,8 @@ import math
 
 import numpy as np
 
+from _bidlab.jit import compiled
 from multiscale.checks import Floats
-from multiscale.jit import compiled
 from multiscale.pricing.demand import TALLY, Records, bound_demand, fit_demand
 
 FADE = 0.15  # the n-th outcome weighs n^FADE, so that early bad luck wears off

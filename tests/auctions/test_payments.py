@@ -5,9 +5,10 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from scipy import optimize, sparse
+from scipy import optimize
 
-from auctions.optimisation import packing
+from auctions.optimisation import packing, simplex
+from auctions.optimisation.repricing import Repricing
 from auctions.optimisation.winners import determine_winners
 from auctions.payments import PAYMENT_RULES, settle, vcg_nearest
 from auctions.vocabulary.bids import Bids
@@ -112,10 +113,14 @@ def expected_payments(market, bids, winners):
     return (reserves + floor).astype(float), (reserves + nearest).astype(float)
 
 
-@pytest.fixture(params=["search", "highs"])
+@pytest.fixture(params=["search", "repricing", "bad prices", "highs"])
 def solver(request, monkeypatch):
-    if request.param == "highs":
+    if request.param != "search":
         monkeypatch.setattr(packing, "_BUDGET", 0)
+    if request.param == "bad prices":  # as if the simplex method had failed outright
+        monkeypatch.setattr(simplex, "_dual_simplex", lambda *_: 0)
+    if request.param == "highs":
+        monkeypatch.setattr(packing, "MAX_CELLS", 0)
 
 
 @pytest.mark.usefixtures("solver")
@@ -198,24 +203,44 @@ def test_malformed_bids_are_refused(owner, bundle, value, message):
         settle(Market([1], 2), Bids(np.array([owner]), np.array([bundle]), np.array([value])))
 
 
+def plain_milp(owners, bundles, capacities, values):
+    owned = owners == np.unique(owners)[:, None]
+    limits = np.append(capacities, np.ones(len(owned)))
+    constraints = optimize.LinearConstraint(np.vstack([bundles.T, owned]), ub=limits)
+    options = {"mip_rel_gap": 0}
+    return -optimize.milp(-values, integrality=1, constraints=constraints, options=options).fun
+
+
 @pytest.mark.parametrize(("n_items", "capacity"), [(3, 500), (18, 1), (42, 3), (70, 1), (7, 10**6)])
-def test_larger_auctions_match_a_plain_milp(n_items, capacity):
+@pytest.mark.parametrize("budget", [packing._BUDGET, 0])
+def test_larger_auctions_match_a_plain_milp(n_items, capacity, budget, monkeypatch):
+    monkeypatch.setattr(packing, "_BUDGET", budget)
     rng = np.random.default_rng(n_items)
     owners = np.repeat(np.arange(10), 12)
     bundles = rng.integers(1, capacity + 1, (120, n_items))
     bundles *= rng.random(bundles.shape) < max(0.08, 2 / n_items)
     bids = Bids(owners, bundles, bundles.sum(axis=1) / capacity * rng.uniform(10, 15, 120))
-    matrix = sparse.vstack([sparse.csr_array(bundles.T), owners == np.arange(10)[:, None]])
-    plain = optimize.milp(
-        -bids.values,
-        integrality=1,
-        constraints=optimize.LinearConstraint(matrix, ub=[capacity] * n_items + [1] * 10),
-        options={"mip_rel_gap": 0},
-    )
     market = Market([capacity] * n_items, 10)
+    best = plain_milp(owners, bundles, market.capacities, bids.values)
     winners = determine_winners(market, bids)
     assert (winners.allocation.sum(axis=0) <= capacity).all()
-    assert winners.welfare == pytest.approx(-plain.fun, rel=1e-8)
+    assert winners.welfare == pytest.approx(best, rel=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_repricing_proves_the_optimum_of_a_plain_milp(seed):
+    rng = np.random.default_rng(seed)
+    capacities, owners = rng.integers(1, 4, 12), np.repeat(np.arange(20), 4)
+    bundles = rng.integers(1, capacities + 1, (80, 12)) * (rng.random((80, 12)) < 0.25)
+    gains = np.round((1 + bundles.sum(axis=1)) * rng.uniform(10, 15, 80), seed % 3)
+    order = np.lexsort((-gains, owners))
+    bundles, gains = bundles[order], gains[order]
+    rows, proven = Repricing(owners, bundles, capacities, gains).solve(0.0, np.inf)
+
+    assert proven
+    assert (bundles[rows].sum(axis=0) <= capacities).all()
+    assert len(set(owners[rows])) == rows.size
+    assert gains[rows].sum() == pytest.approx(plain_milp(owners, bundles, capacities, gains), 1e-9)
 
 
 def test_many_equal_bidders_pay_their_bids_and_win_the_same_way_twice():

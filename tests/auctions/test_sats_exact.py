@@ -44,6 +44,10 @@ def neighbours(bundle, step, capacities):
     return moved[((moved >= 0) & (moved <= capacities)).all(axis=1)]
 
 
+def net_welfare(instance, optimum):
+    return optimum.welfare - optimum.allocation.sum(axis=0) @ instance.market.reserves
+
+
 def assert_feasible(instance, optimum):
     assert (optimum.allocation.sum(axis=0) <= instance.market.capacities).all()
     for index, bundle in enumerate(optimum.allocation):
@@ -178,10 +182,13 @@ def test_dividing_arbitrary_tables_matches_trying_every_allocation(seed):
         ("srvm", {"small": 1, "secondary": 0, "primary": 1}),
     ],
 )
-def test_optimum_matches_an_integer_program_over_all_bundles(domain, bidders):
-    instance = sats.load(domain, 6, bidders=bidders)
+@pytest.mark.parametrize("markup", [0, 2])
+def test_optimum_matches_an_integer_program_over_all_bundles(domain, bidders, markup):
+    reserves = markup * sats.average_item_values(domain)
+    instance = sats.load(domain, 6, bidders=bidders, reserves=reserves)
     offers = [candidates(instance, index) for index in range(len(instance.bidders))]
     values = np.concatenate([b.values(x) for b, x in zip(instance.bidders, offers, strict=True)])
+    values -= np.vstack(offers) @ reserves
     owners = np.repeat(np.eye(len(offers)), list(map(len, offers)), axis=1)
     rows = [
         LinearConstraint(np.vstack(offers).T, ub=instance.market.capacities),
@@ -189,7 +196,7 @@ def test_optimum_matches_an_integer_program_over_all_bundles(domain, bidders):
     ]
     options = {"mip_rel_gap": 0, "presolve": False}
     expected = -milp(-values, constraints=rows, integrality=1, bounds=(0, 1), options=options).fun
-    assert instance.optimum().welfare == pytest.approx(expected, rel=1e-9)
+    assert net_welfare(instance, instance.optimum()) == pytest.approx(expected, rel=1e-9)
     assert_feasible(instance, instance.optimum())
 
 
@@ -204,23 +211,27 @@ def test_legacy_optimum_of_two_bidders_matches_trying_every_split(domain):
 
 
 @pytest.mark.parametrize("domain", sats.DOMAINS)
-def test_a_lone_bidder_gets_her_demand_at_zero_prices(domain):
+@pytest.mark.parametrize("markup", [0, 1, 1e6])
+def test_a_lone_bidder_gets_her_demand_at_the_reserve_prices(domain, markup):
     types = dict.fromkeys(load(domain, 4).types, 0)
+    reserves = markup * sats.average_item_values(domain)
     for kind in types:
-        instance = sats.load(domain, 6, bidders=types | {kind: 1})
+        instance = sats.load(domain, 6, bidders=types | {kind: 1}, reserves=reserves)
         (bidder,) = instance.bidders
-        assert_array_equal(instance.optimum().allocation, [bidder.demand(0)])
+        assert_array_equal(instance.optimum().allocation, [bidder.demand(reserves)])
 
 
+@pytest.mark.parametrize("markup", [0, 2])
 @pytest.mark.parametrize("counts", [(3, 4, 3), (0, 0, 2), (2, 9, 5), (3, 4, 0)])
-def test_mrvm_milp_agrees_with_the_dynamic_program(counts):
+def test_mrvm_milp_agrees_with_the_dynamic_program(counts, markup):
     bidders = dict(zip(("local", "regional", "national"), counts, strict=True))
-    instance = sats.load("mrvm", 6, bidders=bidders)
-    exact, bounded = instance.optimum(), coverage.solve(instance.bidders, max_exact=0)
+    reserves = markup * sats.average_item_values("mrvm")
+    instance = sats.load("mrvm", 6, bidders=bidders, reserves=reserves)
+    exact, bounded = instance.optimum(), coverage.solve(instance.bidders, reserves, max_exact=0)
     assert exact.gap == 0
     assert bounded.gap <= coverage_milp.GAP
-    assert bounded.welfare <= exact.welfare * (1 + 1e-12)
-    assert exact.welfare <= bounded.welfare * (1 + bounded.gap + 1e-12)
+    missed = net_welfare(instance, exact) - net_welfare(instance, bounded)
+    assert -1e-12 * exact.welfare <= missed <= bounded.welfare * (bounded.gap + 1e-12)
     assert_feasible(instance, exact)
     assert_feasible(instance, bounded)
 
@@ -229,7 +240,7 @@ def test_mrvm_milp_falls_back_on_all_bidders_when_the_shortlist_leaves_a_gap(mon
     instance = sats.load("mrvm", 6)
     exact = instance.optimum().welfare
     monkeypatch.setattr(coverage_milp, "_shortlist", lambda *_: ([0], np.inf))
-    bounded = coverage.solve(instance.bidders, max_exact=0)
+    bounded = coverage.solve(instance.bidders, instance.market.reserves, max_exact=0)
     assert bounded.welfare == pytest.approx(exact, rel=coverage_milp.GAP)
     assert bounded.gap <= coverage_milp.GAP
 
@@ -239,4 +250,4 @@ def test_mrvm_with_100_bidders_is_solved_to_the_stated_gap():
     optimum = crowd.optimum()
     assert_feasible(crowd, optimum)
     assert optimum.gap <= coverage_milp.GAP
-    assert optimum.welfare > coverage.solve(crowd.bidders[:74]).welfare
+    assert optimum.welfare > coverage.solve(crowd.bidders[:74], crowd.market.reserves).welfare

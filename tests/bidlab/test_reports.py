@@ -107,13 +107,3 @@ def test_a_failed_run_sets_the_exit_status_and_is_reported(tmp_path, capsys, mon
     monkeypatch.setattr("auctions.payments.settle", stuck)
     assert main(["solve", str(Path(__file__).parents[2] / "examples" / "sealed_bids.csv")]) == 1
     assert capsys.readouterr().err == "bidlab: the solver failed: no luck\n"
-
-
-def test_compiling_is_announced_once(capsys):
-    from numba import njit
-
-    from bidlab.sweeps.worker import NOTICE, announcing_compilation
-
-    with announcing_compilation():
-        assert njit(lambda: 1)() + njit(lambda: 2)() == 3
-    assert capsys.readouterr().err == NOTICE + "\n"
