@@ -1,5 +1,7 @@
 """The entry point of the `bidlab` command."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -32,6 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     Either gets one line on standard error.
     """
+    # Or a short run spends a quarter of its time looking for garbage among numba's objects.
+    gc.set_threshold(20_000, 50)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"bidlab: warning: {message}\n"
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
@@ -39,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return command(*bound.args, **bound.kwargs) or 0
     except (CycloptsError, ValueError, OSError, ModuleNotFoundError) as error:
         return _fail(_explain(error), status=2)
+    except MemoryError:
+        return _fail("the memory ran out", status=1)
     except RuntimeError as error:
         from auctions.optimisation.highs import SolverError
 
@@ -53,12 +60,12 @@ def _explain(error: Exception) -> str:
     """Return an error's message, or name the flag whose value pydantic refused."""
     from pydantic import ValidationError
 
-    from bidlab.experiments.refusals import first_refusal
+    from bidlab.refusals import first_refusal
 
     if not isinstance(error, ValidationError):
         return str(error)
-    setting, problem = first_refusal(error)
-    return f"--{setting.replace('_', '-')}: {problem}" if setting else problem
+    keys, problem = first_refusal(error)
+    return f"--{str(keys[0]).replace('_', '-')}: {problem}" if keys else problem
 
 
 def _fail(message: str, status: int) -> int:

@@ -7,12 +7,13 @@ from typing import Any
 import pandas as pd
 
 from _bidlab.storage import PathLike
+from bidlab.experiments.records import Record
 from bidlab.experiments.seeds import Seeds, list_seeds
 from bidlab.reports.frames import runs_frame, scalars
 from bidlab.reports.results import gather, read_results
 from bidlab.sweeps.plan import make_plan
 from bidlab.sweeps.runner import execute
-from bidlab.sweeps.runs import Experiment, Record
+from bidlab.sweeps.runs import Experiment
 from bidlab.sweeps.store import Store
 
 
@@ -69,9 +70,8 @@ def load(folder: PathLike) -> pd.DataFrame:
 
     Examples
     --------
-    >>> folder = getfixture("tmp_path")
-    >>> _ = sweep("auction", domain="srvm", mechanism="cca", seeds=7, out=folder)
-    >>> load(folder)[["problem", "setting", "seed"]].values.tolist()
+    >>> _ = sweep("auction", domain="srvm", mechanism="cca", seeds=7, out="runs")
+    >>> load("runs")[["problem", "setting", "seed"]].values.tolist()
     [['SRVM', 'CCA', 7]]
     """
     return runs_frame(read_results(folder, scalars))
@@ -82,9 +82,8 @@ def load_records(folder: PathLike) -> list[Record]:
 
     Examples
     --------
-    >>> folder = getfixture("tmp_path")
-    >>> _ = sweep("auction", domain="srvm", mechanism="cca", out=folder)
-    >>> [(each["setting"], each["items"]) for each in load_records(folder)]
+    >>> _ = sweep("auction", domain="srvm", mechanism="cca", out="runs")
+    >>> [(each["setting"], each["items"]) for each in load_records("runs")]
     [('CCA', ['A', 'B', 'C'])]
     """
     return [record for results in read_results(folder) for record in results.records()]

@@ -11,10 +11,30 @@ from numpy.typing import ArrayLike
 from multiscale.checks import Floats, check_ranges, check_rewards, count, floats
 from multiscale.pricing.menu import Menu, check_values
 
+__all__ = [
+    "Adaptive",
+    "Oblivious",
+    "ambush",
+    "anti_leader",
+    "biased_coin",
+    "coin_flips",
+    "from_matrix",
+    "from_values",
+    "oscillator",
+    "revival",
+]
+
 
 @dataclass(frozen=True)
 class Oblivious:
-    """Rewards that ignore the learner. `rows` returns the matrix for each next slice of rounds."""
+    """Rewards that ignore the learner. `rows` returns the matrix for each next slice of rounds.
+
+    Examples
+    --------
+    >>> steady = Oblivious(np.ones(2), False, 9, lambda span: np.ones((span.stop - span.start, 2)))
+    >>> steady.rows(slice(0, 1))
+    array([[1., 1.]])
+    """
 
     ranges: Floats
     signed: bool
@@ -24,7 +44,14 @@ class Oblivious:
 
 @dataclass(frozen=True)
 class Adaptive:
-    """Rewards that `respond` to the round, counted from 0, and the learner's distribution."""
+    """Rewards that `respond` to the round, counted from 0, and the learner's distribution.
+
+    Examples
+    --------
+    >>> contrary = Adaptive(np.ones(2), False, 9, lambda t, p: 1 - p)
+    >>> contrary.respond(0, np.array([0.75, 0.25]))
+    array([0.25, 0.75])
+    """
 
     ranges: Floats
     signed: bool
@@ -54,13 +81,26 @@ def from_matrix(rewards: ArrayLike, ranges: ArrayLike | None = None) -> Obliviou
 
 
 def from_values(values: ArrayLike, menu: Menu) -> Oblivious:
-    """Let each price on the menu earn its margin from the buyers who would pay it."""
+    """Let each price on the menu earn its margin from the buyers who would pay it.
+
+    Examples
+    --------
+    >>> from_values([3, 12], Menu(prices=[2, 10])).rows(slice(0, 2)).tolist()
+    [[2.0, 0.0], [2.0, 10.0]]
+    """
     values = check_values(values)
     return Oblivious(menu.margins, False, values.size, lambda rows: menu.rewards(values[rows]))
 
 
 def coin_flips(ranges: ArrayLike, rounds: int, rng: Generator, signed: bool = False) -> Oblivious:
-    """Pay each action its range with a chance that falls with it, so that small ones matter."""
+    """Pay each action its range with a chance that falls with it, so that small ones matter.
+
+    Examples
+    --------
+    >>> coins = coin_flips([1, 100], 1000, np.random.default_rng(0))
+    >>> coins.rows(slice(0, 1000)).mean(axis=0).round(1)
+    array([0.6, 5. ])
+    """
     c = check_ranges(ranges)
     chance = rng.uniform(0.2, 0.9, c.size) * np.sqrt(c.min() / c)
     chance = (1 + chance * rng.choice([-1, 1], c.size)) / 2 if signed else chance
@@ -72,7 +112,13 @@ def coin_flips(ranges: ArrayLike, rounds: int, rng: Generator, signed: bool = Fa
 
 
 def revival(ranges: ArrayLike, rounds: int) -> Oblivious:
-    """Pay only the smallest range for a third of the rounds, and then only the largest."""
+    """Pay only the smallest range for a third of the rounds, and then only the largest.
+
+    Examples
+    --------
+    >>> revival([1, 100], 3).rows(slice(0, 3)).tolist()
+    [[1.0, 0.0], [0.0, 100.0], [0.0, 100.0]]
+    """
     c = check_ranges(ranges)
     smallest, largest = np.argsort(c, kind="stable")[[0, -1]]
 
@@ -84,7 +130,13 @@ def revival(ranges: ArrayLike, rounds: int) -> Oblivious:
 
 
 def anti_leader(ranges: ArrayLike, rounds: int, signed: bool = False) -> Adaptive:
-    """Pay every action its range, except the likeliest, which gets the least that it can."""
+    """Pay every action its range, except the likeliest, which gets the least that it can.
+
+    Examples
+    --------
+    >>> anti_leader([1, 100], 9, signed=True).respond(0, np.array([0.2, 0.8]))
+    array([   1., -100.])
+    """
     c = check_ranges(ranges)
 
     def respond(t: int, p: Floats) -> Floats:
@@ -98,6 +150,11 @@ def oscillator(high: float, rounds: int) -> Adaptive:
 
     `MSMW`'s regret against the first action, which earns nothing, grows with `high`. `Prod`'s
     does not.
+
+    Examples
+    --------
+    >>> oscillator(100, 9).respond(0, np.array([0.2, 0.8]))
+    [0, -100]
     """
 
     def respond(t: int, p: Floats) -> list[float]:
@@ -110,6 +167,11 @@ def ambush(high: float) -> Adaptive:
     """Theorem 20: the large action wins until the learner warms to it, and then loses.
 
     It lasts log2(high) / 2 - 1 rounds, and no learner does well against both actions.
+
+    Examples
+    --------
+    >>> ambush(2**40).rounds
+    19
     """
     ranges, sprung = check_ranges([1, high]), False
     if high < 16:
@@ -124,7 +186,13 @@ def ambush(high: float) -> Adaptive:
 
 
 def biased_coin(high: float, rounds: int, rng: Generator, favourable: bool) -> Oblivious:
-    """Theorem 23: the large action wins or loses its range, with a bias too small for a bandit."""
+    """Theorem 23: the large action wins or loses its range, with a bias too small for a bandit.
+
+    Examples
+    --------
+    >>> biased_coin(100, 1000, np.random.default_rng(0), favourable=True).rows(slice(0, 4))[:, 1]
+    array([-100.,  100.,  100.,  100.])
+    """
     ranges, rounds = check_ranges([1, high]), count(rounds, "rounds")
     bias = math.sqrt(high / 256 / rounds)
     if bias >= 0.1:

@@ -55,11 +55,12 @@ def count(value: Any, label: str, most: float = 1e18) -> int:
 
 def vector(numbers: ArrayLike, label: str, least: float, most: float) -> Floats:
     """Return a new flat array with one entry per action, each in [least, most]."""
+    expected = f"{label} must be a flat list of 1 to {MAX_ACTIONS:,} numbers"
+    if operator.length_hint(numbers) > MAX_ACTIONS:  # a range or a view can be far too long to copy
+        raise ValueError(f"{expected}, got {operator.length_hint(numbers):,}")
     array = floats(numbers, label)
-    if array.ndim != 1 or not 1 <= array.size <= MAX_ACTIONS:
-        raise ValueError(
-            f"{label} must be a flat list of 1 to {MAX_ACTIONS:,} numbers, got shape {array.shape}"
-        )
+    if array.ndim != 1 or not array.size:
+        raise ValueError(f"{expected}, got shape {array.shape}")
     return within(array, label, least, most).copy()
 
 

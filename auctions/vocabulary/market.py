@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,10 @@ class Market:
         limits: Mapping[str, Limit] | None = None,
         reserves: ArrayLike = 0.0,
     ) -> None:
+        if length_hint(capacities) > MAX_ITEMS:  # a range or a view can be far too long to copy
+            raise ValueError(
+                f"a market needs 1 to {MAX_ITEMS:,} items, got {length_hint(capacities):,}"
+            )
         self.capacities = check_units(capacities, "capacities", least=1)
         self.items = _names(self.capacities.size if items is None else items, "item", MAX_ITEMS)
         self.bidders = _names(bidders, "bidder", MAX_BIDDERS)

@@ -1,22 +1,29 @@
 """`bidlab auction`: run a combinatorial auction against simulated bidders."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from bidlab.commands.running import ONCE, Running, Several, plan_flags, run_plan
+from bidlab.commands.flags import ONCE, Running, Several, run_flags
+from bidlab.experiments.names import (
+    DecimalMark,
+    MechanismName,
+    MlPriceRuleName,
+    OptimiserName,
+    PaymentsName,
+    PresetName,
+    PriceRuleName,
+    SupplementaryName,
+)
 
 
 def auction(
     *domain: str,
-    mechanism: Several[Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"]] = None,
-    preset: Several[Literal["paper"]] = None,
-    price_rule: Several[
-        Literal["increment", "multiscale", "multiscale-bandit", "multiscale-plain"]
-    ] = None,
-    ml_price_rule: Several[Literal["nextprice", "multiscale"]] = None,
+    mechanism: Several[MechanismName] = None,
+    preset: Several[PresetName] = None,
+    price_rule: Several[PriceRuleName] = None,
+    ml_price_rule: Several[MlPriceRuleName] = None,
     start_price: Several[float] = None,
     increment: Several[float] = None,
     low: Several[float] = None,
@@ -26,20 +33,20 @@ def auction(
     ml_rounds: Several[int] = None,
     value_rounds: Several[int] = None,
     random_rounds: Several[int] = None,
-    optimiser: Several[Literal["search", "milp", "enumeration"]] = None,
-    training_optimiser: Several[Literal["search", "milp", "enumeration"]] = None,
+    optimiser: Several[OptimiserName] = None,
+    training_optimiser: Several[OptimiserName] = None,
     time_limit: Several[float] = None,
     activity_rules: Several[str] = None,
     groups: Annotated[bool, Parameter(negative="--no-groups")] = True,
     bridge_bid: Annotated[bool, Parameter(negative="--no-bridge-bid")] = True,
     marginal_economies: Annotated[bool, Parameter(negative="--no-marginal-economies")] = True,
-    supplementary: Several[Literal["raised", "profit-max"]] = None,
-    payments: Several[Literal["vcg", "vcg-nearest", "pay-as-bid"]] = None,
+    supplementary: Several[SupplementaryName] = None,
+    payments: Several[PaymentsName] = None,
     legacy: bool = False,
     bidders: dict[str, int] | None = None,
     capacities: str | None = None,
     reserves: str | None = None,
-    decimal: Literal[".", ","] | None = None,
+    decimal: DecimalMark | None = None,
     path: bool = False,
     threads: int = 1,
     running: Running = ONCE,
@@ -119,13 +126,5 @@ def auction(
         raise ValueError(f"--threads must be at least 1, got {threads}")
     listed = ([each] if Path(each).exists() else each.split(",") for each in domain)
     flags["domain"] = [name for names in listed for name in names]
-    plan = plan_flags("auction", flags, running)
-    return run_plan(plan, running, _show if len(plan.variants) == 1 else None, threads=threads)
-
-
-def _show(records: Sequence[dict[str, Any]]) -> None:
-    from rich.console import Console
-
-    from bidlab.tables.auction import runs_table, winners_table
-
-    Console().print(winners_table(records[0]) if len(records) == 1 else runs_table(records))
+    flags["path"] = path or running.plot is not None
+    return run_flags("auction", flags, running, threads=threads)

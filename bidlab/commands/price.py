@@ -1,10 +1,12 @@
 """`bidlab price`: pricers on a file of buyers' values, or the next price after a log of offers."""
 
-from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from bidlab.commands.running import ONCE, Running, Several, comparable, plan_flags, run_plan
+from cyclopts import Parameter
+
+from bidlab.commands.flags import ONCE, Running, Several, parse_numbers, run_flags
+from bidlab.experiments.names import DecimalMark, ExpertsName, Feedback
 
 COMPARED = {
     "sales": ["guarded-ucb", "bandit-msmw", "exp3"],
@@ -17,19 +19,18 @@ def price(
     /,
     *,
     column: str | None = None,
-    feedback: Literal["sales", "values"] | None = None,
+    feedback: Feedback | None = None,
     low: Several[float] = None,
     high: Several[float] = None,
     ratio: Several[float] = None,
     prices: str | None = None,
-    cost: float = 0.0,
-    algorithms: str | None = None,
-    delta: float = 0.0,
+    cost: Several[float] = None,
+    algorithm: Annotated[Several[str], Parameter(alias="--algorithms")] = None,
+    delta: Several[float] = None,
     group: str | None = None,
-    experts: Literal["reserve-and-cap", "myerson"] = "reserve-and-cap",
+    experts: ExpertsName = "reserve-and-cap",
     sold: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    plot: Path | None = None,
+    decimal: DecimalMark | None = None,
     running: Running = ONCE,
 ) -> int:
     """Replay buyers' values through pricers, or recommend a price from a log of offers.
@@ -54,7 +55,7 @@ def price(
         The allowed prices, like 4.99,9.99,19.99, in place of that grid.
     cost
         The cost of a unit. Pricers then maximise profit.
-    algorithms
+    algorithm
         The pricers to compare, like guarded-ucb,thompson, or all. By default, the table has the
         recommended one, the paper's and a single-scale baseline, and --json only the first.
     delta
@@ -67,10 +68,7 @@ def price(
         The column of outcomes in a log of offers, if it is not called sold.
     decimal
         The decimal mark of a file that leaves it open.
-    plot
-        Write price paths and revenue to this PNG, SVG or PDF file.
     """
-    from bidlab.commands.flags import parse_numbers
     from bidlab.experiments.price import Settings
     from multiscale.pricing.algorithms import FULL_INFORMATION, POSTED
 
@@ -83,40 +81,14 @@ def price(
         "feedback": feedback,
         "experts": experts,
         "prices": parse_numbers(prices, "--prices"),
-        "cost": cost,
-        "delta": delta,
     }
     settings = Settings(**flags)
     revealed = settings.reveals_values()
     names = COMPARED["values" if revealed else "sales"]
-    if algorithms == "all":
+    if algorithm == ["all"]:
         names = list(FULL_INFORMATION if revealed else POSTED)
-    elif algorithms is not None:
-        names = [name.strip() for name in algorithms.split(",")]
     elif running.json or settings.read().sold is not None:
         names = names[:1]
-    flags |= {"algorithm": names, "low": low, "high": high, "ratio": ratio}
-    plan = plan_flags("price", flags, running, usual_seeds="0")
-    show = _show if comparable(plan, "algorithm", plot) else None
-    return run_plan(plan, running, show, None if plot is None else partial(_draw, plot))
-
-
-def _show(records: list[dict]) -> None:
-    from rich.console import Console
-
-    from bidlab.tables.price import log_report, replay_report
-
-    Console().print(log_report(records[0]) if "log" in records[0] else replay_report(records))
-
-
-def _draw(path: Path, records: list[dict]) -> None:
-    from bidlab.plots.price import plot_demand, plot_prices, plot_revenue
-    from bidlab.plots.style import figure
-
-    if "log" in records[0]:
-        with figure(path) as (axis,):
-            plot_demand(axis, records[0])
-    else:
-        with figure(path, panels=2) as (left, right):
-            plot_prices(left, records)
-            plot_revenue(right, records)
+    flags |= {"low": low, "high": high, "ratio": ratio, "cost": cost, "delta": delta}
+    flags["algorithm"] = names if algorithm in (None, ["all"]) else algorithm
+    return run_flags("price", flags, running, usual_seeds="0")

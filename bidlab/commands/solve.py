@@ -1,17 +1,18 @@
 """`bidlab solve`: winners and payments for a file of sealed bids."""
 
 from pathlib import Path
-from typing import Literal
+
+from bidlab.experiments.names import DecimalMark, PaymentsName
 
 
 def solve(
     bidfile: Path,
     /,
     *,
-    payments: Literal["vcg", "vcg-nearest", "pay-as-bid"] = "vcg",
+    payments: PaymentsName = "vcg",
     capacities: str | None = None,
     reserves: str | None = None,
-    decimal: Literal[".", ","] | None = None,
+    decimal: DecimalMark | None = None,
     json: bool = False,
 ) -> None:
     """Find the exact winners and payments for a file of bids.

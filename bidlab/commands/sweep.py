@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bidlab.commands.running import ONCE, Running, run_plan
+from bidlab.commands.flags import ONCE, Running
 
 
 def sweep(file: Path, /, *, running: Running = ONCE) -> int:
@@ -13,6 +13,7 @@ def sweep(file: Path, /, *, running: Running = ONCE) -> int:
     file
         A TOML file that names the experiment, its seeds and lists of settings.
     """
+    from bidlab.commands.running import run_plan
     from bidlab.sweeps.sweep_file import read_plan
 
     return run_plan(read_plan(file, running.seeds), running)

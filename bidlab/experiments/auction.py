@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from numba.core.event import install_timer
 from pydantic import ConfigDict, field_validator
 
 from auctions import Auction, Instance, Mechanism, sats, simulate
+from bidlab import files
 from bidlab.experiments.designs import Design
-from bidlab.files import read_instance
+from bidlab.experiments.names import DecimalMark
 from bidlab.files.offers import parse_per_item
 from bidlab.sweeps.own_parts import part_name
 
@@ -29,7 +30,7 @@ class Settings(Design):
     bidders: dict[str, int] | None = None
     capacities: float | dict[str, float] | None = None
     reserves: float | dict[str, float] | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     path: bool = False
 
     @field_validator("domain")
@@ -68,7 +69,7 @@ def load_instance(settings: Settings, seed: int) -> Instance:
         raise ValueError(f"{str(domain)!r:.200} is neither a file nor one of the domains {names}")
     if settings.legacy or settings.bidders:
         raise ValueError(f"--legacy and --bidders are for the SATS domains, not for {domain}")
-    return read_instance(domain, **reading)
+    return files.read_instance(domain, **reading)
 
 
 def build_mechanism(settings: Settings, instance: Instance) -> tuple[Mechanism, dict[str, Any]]:

@@ -1,10 +1,11 @@
 """From the names that the command knows to a mechanism."""
 
 from dataclasses import fields, replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import PositiveFloat, field_validator
 
+from _bidlab.extras import import_extra
 from auctions import (
     BOCA,
     CCA,
@@ -30,6 +31,7 @@ from auctions import (
     presets,
     sats,
 )
+from bidlab.experiments.names import OptimiserName, PaymentsName, SupplementaryName
 from bidlab.experiments.price_rules import WITHOUT_CLOCK, PriceSettings
 
 _MECHANISMS: dict[str, type[Mechanism]] = {
@@ -60,8 +62,6 @@ _NEED_CLOCK = (
     *("supplementary", "activity_rules", "training_optimiser"),
 )
 
-OptimiserName = Literal["search", "milp", "enumeration"]
-
 
 class Design(PriceSettings):
     """A mechanism and its settings. None leaves a setting to the mechanism or the preset."""
@@ -77,8 +77,8 @@ class Design(PriceSettings):
     groups: bool = True
     bridge_bid: bool = True
     marginal_economies: bool = True
-    supplementary: Literal["raised", "profit-max"] | None = None
-    payments: Literal["vcg", "vcg-nearest", "pay-as-bid"] = "vcg"
+    supplementary: SupplementaryName | None = None
+    payments: PaymentsName = "vcg"
 
     @field_validator("activity_rules")
     @classmethod
@@ -101,6 +101,8 @@ class Design(PriceSettings):
             flag = _FLAGS.get(min(lacking), "--" + min(lacking).replace("_", "-"))
             raise ValueError(f"{self.mechanism} has no use for {flag}")
 
+        if kind is BOCA:
+            import_extra("torch", "torch")  # a sweep is refused at once, and not run by run
         if self.preset is None:
             mechanism = kind(**changes)
         elif isinstance(instance, sats.SatsInstance):

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from hashlib import file_digest
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from bidlab.experiments.names import DecimalMark, ExpertsName, Feedback
 from bidlab.experiments.price_data import Data, read_data
 from multiscale import AuctionPricer, Menu, MultiBuyerAuction, PostedPricer, Sales, best_fixed_price
 from multiscale.checks import Floats
@@ -30,10 +31,10 @@ class Settings(BaseModel):
     column: str | None = None
     group: str | None = None
     sold: str | None = None
-    decimal: Literal[".", ","] | None = None
-    feedback: Literal["sales", "values"] | None = None
+    decimal: DecimalMark | None = None
+    feedback: Feedback | None = None
     algorithm: str | None = None
-    experts: Literal["reserve-and-cap", "myerson"] = "reserve-and-cap"
+    experts: ExpertsName = "reserve-and-cap"
     low: float | None = None
     high: float | None = None
     ratio: float | None = None

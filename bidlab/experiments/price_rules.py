@@ -1,11 +1,12 @@
 """From the names that the command knows to price rules."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from auctions import Increment, Instance, NextPrice, presets, sats
+from bidlab.experiments.names import MechanismName, MlPriceRuleName, PresetName, PriceRuleName
 from bridges import BanditClock, MultiScaleClock, MultiScaleNextPrice, PlainMultiScaleClock
 
 WITHOUT_CLOCK = "mlca", "boca", "random"
@@ -15,18 +16,16 @@ _RANGED_RULES = {
     "multiscale-plain": PlainMultiScaleClock,
 }
 
-PriceRuleName = Literal["increment", "multiscale", "multiscale-bandit", "multiscale-plain"]
-
 
 class PriceSettings(BaseModel):
     """A mechanism's two price slots. None leaves a choice to the mechanism or the preset."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    mechanism: Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"] = "mlhca"
-    preset: Literal["paper"] | None = None
+    mechanism: MechanismName = "mlhca"
+    preset: PresetName | None = None
     price_rule: PriceRuleName | None = None
-    ml_price_rule: Literal["nextprice", "multiscale"] | None = None
+    ml_price_rule: MlPriceRuleName | None = None
     start_price: PositiveFloat | None = None
     increment: PositiveFloat | None = None
     low: PositiveFloat | None = None

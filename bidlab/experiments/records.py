@@ -1,10 +1,10 @@
 """Summaries of the records that runs return."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
 
-Record = Mapping[str, Any]
+Record = dict[str, Any]  # of one run, ready for JSON
 
 
 def grouped(records: Iterable[Record], key: str) -> dict[Any, list[Record]]:

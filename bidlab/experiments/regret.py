@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from bidlab.experiments.names import DecimalMark
 from bidlab.files.table import fold, read_table
 from multiscale import Menu, adversaries, measure_regret
 from multiscale.adversaries import Adversary
@@ -34,7 +35,7 @@ class Settings(BaseModel):
     signed: bool = False
     epsilon: float | None = None
     ranges: tuple[float, ...] | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
 
     @model_validator(mode="before")
     @classmethod

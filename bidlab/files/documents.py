@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from _bidlab.storage import PathLike
+from bidlab.refusals import first_refusal
 
 Schema = TypeVar("Schema")
 Place = Sequence[int | str]  # the keys and indices that lead to an entry
@@ -49,14 +50,7 @@ class Document:
         try:
             return TypeAdapter(schema).validate_python(self.content)
         except ValidationError as error:
-            # A misspelt key is both unknown and missing; the first says more.
-            first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            problem = {
-                "missing": "this key is missing",
-                "extra_forbidden": "this key is unknown",
-                "model_type": f"expected keys and values, got {first['input']!r:.60}",
-            }.get(first["type"], f"{first['msg']}, got {first['input']!r:.60}")
-            raise self.error(first["loc"], problem.removeprefix("Value error, ")) from None
+            raise self.error(*first_refusal(error, "key")) from None
 
     def error(self, place: Place, problem: str) -> ValueError:
         """Return an error about the entry at `place`."""

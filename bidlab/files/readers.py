@@ -50,7 +50,8 @@ def read_bids(
     Examples
     --------
     >>> from auctions import settle
-    >>> path = getfixture("tmp_path") / "bids.csv"
+    >>> from pathlib import Path
+    >>> path = Path("bids.csv")
     >>> _ = path.write_text("bidder,bundle,value\nann,A + B,10\nbob,A,7\ncy,B,5\n")
     >>> file = read_bids(path)
     >>> settle(file.market, file.bids).payments
@@ -75,7 +76,8 @@ def read_instance(
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "sale.toml"
+    >>> from pathlib import Path
+    >>> path = Path("sale.toml")
     >>> _ = path.write_text("version = 1\nitems.pen = 2\nbidders.ann.additive.pen = [5, 3]\n")
     >>> read_instance(path).optimum().welfare
     8.0
@@ -97,7 +99,8 @@ def read_market(path: PathLike) -> Market:
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "sale.toml"
+    >>> from pathlib import Path
+    >>> path = Path("sale.toml")
     >>> _ = path.write_text("version = 1\nitems.pen = 2\n[bidders.ann]\n[bidders.bob]\n")
     >>> read_market(path)
     <Market of 2 bidders and 1 items (2 units)>

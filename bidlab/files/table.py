@@ -166,7 +166,8 @@ def read_table(path: PathLike, decimal: str | None = None) -> Table:
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "sales.csv"
+    >>> from pathlib import Path
+    >>> path = Path("sales.csv")
     >>> _ = path.write_text("May\n\nItem;Price\npen;1,50 EUR\ndesk;1.200 EUR\n")
     >>> table = read_table(path)
     >>> table.numbers("price").tolist()

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from bidlab.experiments.records import Record, grouped
 from bidlab.plots.style import COLOURS, literal, looks
-from bidlab.reports.measures import VIEWS, Measure
+from bidlab.reports.measures import Measure
 from bidlab.reports.statistics import Mean
 
 LINEAR_BELOW = 0.01  # % of efficiency loss; a purely logarithmic axis has no place for 0
 _RESAMPLES = 1_000
 _NAMED_ITEMS = 7
-_MEASURES = VIEWS["auction"].measures
 
 
 def plot_efficiency_loss(axis: Axes, records: Sequence[Record]) -> None:
@@ -71,11 +70,6 @@ def plot_excess_demand(axis: Axes, record: Record) -> None:
     axis.axhline(0, color="black", linewidth=0.6)
     axis.set_ylabel("excess demand (units)")
     axis.yaxis.set_major_locator(MaxNLocator(integer=True))
-
-
-def plot_revenue(axis: Axes, records: Sequence[Record]) -> None:
-    """Draw each run's revenue as a share of the optimal welfare, and each setting's mean."""
-    plot_measure(axis, records, _MEASURES["revenue_share"])
 
 
 def plot_measure(axis: Axes, records: Sequence[Record], measure: Measure) -> None:

@@ -51,7 +51,7 @@ def figure(
 
     Examples
     --------
-    >>> with figure(getfixture("tmp_path") / "line.svg") as (axis,):
+    >>> with figure("line.svg") as (axis,):
     ...     _ = axis.plot([1, 2])
     """
     columns = min(columns, panels)

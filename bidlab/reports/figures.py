@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from textwrap import fill
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
+from _bidlab.storage import PathLike
 from bidlab.experiments.records import Record, grouped, mean
 from bidlab.plots import auction, price, regret
-from bidlab.plots.style import literal
+from bidlab.plots.style import figure, literal
 from bidlab.reports.measures import VIEWS
 from bidlab.reports.results import Results
+from bidlab.sweeps.runs import Experiment
 
 MOST_PANELS = 8  # settings that get panels of their own
 NO_PATHS = (
@@ -20,24 +23,41 @@ NO_PATHS = (
 )
 
 
+Panel = tuple[Callable[[Axes], None], str | None]  # what draws it, and its title
+
+
 class Drawing(NamedTuple):
-    """A figure yet to be drawn: a function for each panel, and the panel's title."""
+    """A figure yet to be drawn."""
 
     name: str  # for its files
     caption: str
-    panels: Sequence[tuple[Callable[[Axes], None], str | None]]
+    panels: Sequence[Panel]
+
+
+def save(path: PathLike, panels: Sequence[Panel], also: PathLike | None = None) -> None:
+    """Draw panels side by side, in the format of the path's suffix."""
+    with figure(path, len(panels), also=also) as axes:
+        for axis, (draw, title) in zip(axes, panels, strict=True):
+            draw(axis)
+            if title is not None:
+                axis.set_title(literal(fill(title, 50)))
+
+
+def draw_overview(path: PathLike, experiment: Experiment, records: Sequence[Record]) -> None:
+    """Write all figures of the runs on one problem to a single file."""
+    found = _DRAWINGS[experiment](records[0]["problem"], records)
+    save(path, [panel for each in found for panel in each.panels])
 
 
 def drawings(results: Results) -> Iterator[Drawing]:
     """Yield the figures of each problem."""
-    draw = {"auction": _auction, "regret": _regret, "price": _price}[results.experiment]
     stems: set[str] = set()
     for problem, records in grouped(results.records(), "problem").items():
         stem = re.sub(r"[^a-z0-9]+", "-", problem.lower())[:60].strip("-")
         while stem in stems:
             stem += f"-{len(stems)}"
         stems.add(stem)
-        for each in draw(problem, records):
+        for each in _DRAWINGS[results.experiment](problem, records):
             yield Drawing(f"{stem}-{each.name}", f"{problem}: {each.caption}", each.panels)
 
 
@@ -100,3 +120,6 @@ def _price(problem: str, records: Sequence[Record]) -> Iterator[Drawing]:
 
 def _renamed(records: Sequence[Record], key: str) -> list[Record]:
     return [{**record, key: literal(record["setting"])} for record in records]
+
+
+_DRAWINGS = {"auction": _auction, "regret": _regret, "price": _price}

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from textwrap import fill
 
 from _bidlab.storage import PathLike, write_atomically
-from bidlab.plots.style import figure, literal
+from bidlab.experiments.records import Record
 from bidlab.reports import figures, frames, page, sheets
 from bidlab.reports.latex import to_latex
 from bidlab.reports.measures import View
 from bidlab.reports.results import Results, read_results
-from bidlab.sweeps.runs import Record
 
 
 @dataclass(frozen=True)
@@ -36,9 +34,8 @@ def report(folder: PathLike, out: PathLike | None = None, *, baseline: str | Non
     Examples
     --------
     >>> import bidlab
-    >>> folder = getfixture("tmp_path")
-    >>> _ = bidlab.sweep("auction", domain="srvm", mechanism="cca", seeds="1-2", out=folder)
-    >>> bidlab.report(folder).page.name
+    >>> _ = bidlab.sweep("auction", domain="srvm", mechanism="cca", seeds="1-2", out="runs")
+    >>> bidlab.report("runs").page.name
     'report.html'
     """
     all_results = read_results(folder, _trim)
@@ -77,11 +74,7 @@ def _section(results: Results, baseline: str | None, written: Report) -> Iterato
     written.notes.extend(notes := figures.notes(results))
     yield from map(page.note, notes)
     for name, caption, panels in figures.drawings(results):
-        with figure(path(f"{name}.png"), len(panels), also=path(f"{name}.pdf")) as axes:
-            for axis, (draw, title) in zip(axes, panels, strict=True):
-                draw(axis)
-                if title is not None:
-                    axis.set_title(literal(fill(title, 50)))
+        figures.save(path(f"{name}.png"), panels, also=path(f"{name}.pdf"))
         yield page.figure(path(f"{name}.png").read_bytes(), caption, wide=len(panels) > 1)
     yield page.table(sheets.settings_sheet(results))
 

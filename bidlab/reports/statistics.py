@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy  # which loads scipy.special on first use, so that a single run need not wait for it
 
 
 class Mean:
@@ -38,7 +38,7 @@ class Mean:
     @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
-        return float(stdtrit(self.count - 1, 0.975)) * self.error
+        return float(scipy.special.stdtrit(self.count - 1, 0.975)) * self.error
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -79,7 +79,7 @@ def paired(first: Mapping[int, float], second: Mapping[int, float]) -> Paired:
     if mean.error == 0:
         p = float(mean.value == 0)
     else:
-        p = 2 * float(stdtr(mean.count - 1, -abs(mean.value) / mean.error))
+        p = 2 * float(scipy.special.stdtr(mean.count - 1, -abs(mean.value) / mean.error))
     return Paired(mean, p, sum(gap < 0 for gap in gaps), sum(gap > 0 for gap in gaps))
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, Literal
 
+from bidlab.experiments.records import Record
+
 Experiment = Literal["auction", "regret", "price"]
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)

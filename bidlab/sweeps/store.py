@@ -22,7 +22,7 @@ class Store:
 
     Examples
     --------
-    >>> store, identity = Store(getfixture("tmp_path")), Identity("auction", "1.0", {}, {})
+    >>> store, identity = Store("runs"), Identity("auction", "1.0", {}, {})
     >>> store.open(identity, name=None)
     >>> store.save(Run(identity, seed=7, record={"revenue": 2.5}))
     >>> store.read(identity, 7).record, store.has(identity, 8)

@@ -6,10 +6,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from _bidlab.storage import PathLike
-from bidlab.experiments.refusals import first_refusal
 from bidlab.experiments.seeds import Seeds, list_seeds
 from bidlab.files.documents import Document
 from bidlab.files.text import read_text
+from bidlab.refusals import first_refusal
 from bidlab.sweeps.plan import Plan, Variant, make_plan
 from bidlab.sweeps.runs import Experiment
 
@@ -29,7 +29,8 @@ def read_plan(path: PathLike, seeds: Seeds | None = None) -> Plan:
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "sweep.toml"
+    >>> from pathlib import Path
+    >>> path = Path("sweep.toml")
     >>> _ = path.write_text('''
     ... version = 1
     ... experiment = "auction"
@@ -55,8 +56,8 @@ def read_plan(path: PathLike, seeds: Seeds | None = None) -> Plan:
         try:
             plan = make_plan(file.experiment, [grid], seeds, Path(path).parent)
         except ValidationError as error:
-            setting, problem = first_refusal(error)
-            place = places.get(setting, (*whole, setting) if setting else whole)
+            keys, problem = first_refusal(error)
+            place = places.get(str(keys[0]), (*whole, keys[0])) if keys else whole
             raise document.error(place, problem) from None
         except (ValueError, OSError) as error:
             raise document.error(whole, str(error)) from None

@@ -6,10 +6,15 @@ from rich.console import Group
 from rich.text import Text
 
 from bidlab.experiments.records import Record, grouped, mean
-from bidlab.tables.runs import amount, figures_table
+from bidlab.tables.style import amount, figures_table
 
 
-def replay_report(records: Sequence[Record]) -> Group:
+def report(records: Sequence[Record]) -> Group:
+    """Show a log of offers, or pricers' replays."""
+    return _log(records[0]) if "log" in records[0] else _replays(records)
+
+
+def _replays(records: Sequence[Record]) -> Group:
     """Compare the pricers, as means over seeds, with the benchmarks in hindsight."""
     first, by_name = records[0], grouped(records, "algorithm")
     table = figures_table("pricer", "profit" if first["cost"] else "revenue", "of best", "sold")
@@ -38,7 +43,7 @@ def replay_report(records: Sequence[Record]) -> Group:
     )
 
 
-def log_report(record: Record) -> Group:
+def _log(record: Record) -> Group:
     """Show what each logged price earned, and which to offer next."""
     earned = "profit" if record["cost"] else "revenue"
     table = figures_table("price", "offers", "sold", f"{earned} per offer")

@@ -7,10 +7,10 @@ from rich.console import Group
 from rich.text import Text
 
 from bidlab.experiments.records import Record, grouped, mean
-from bidlab.tables.runs import amount, figures_table
+from bidlab.tables.style import amount, figures_table
 
 
-def regret_report(records: Sequence[Record]) -> Group:
+def report(records: Sequence[Record]) -> Group:
     """Compare the learners, as means over seeds."""
     first, by_name = records[0], grouped(records, "learner")
     table = figures_table("learner", "earned", "best action", "regret", "regret / bound")

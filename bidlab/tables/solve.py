@@ -7,7 +7,7 @@ from rich.text import Text
 
 from auctions import Outcome
 from bidlab.files.offers import BidFile
-from bidlab.tables.auction import money
+from bidlab.tables.style import amount
 
 
 def outcome_table(file: BidFile, outcome: Outcome, rule: str) -> Group:
@@ -16,9 +16,9 @@ def outcome_table(file: BidFile, outcome: Outcome, rule: str) -> Group:
         Column("bidder", overflow="fold"),
         Column("bid id", overflow="fold"),
         Column("wins", overflow="fold"),
-        Column("bid", f"welfare {money(outcome.welfare)}", justify="right", no_wrap=True),
+        Column("bid", f"welfare {amount(outcome.welfare)}", justify="right", no_wrap=True),
         Column(
-            f"pays ({rule})", f"revenue {money(outcome.revenue)}", justify="right", no_wrap=True
+            f"pays ({rule})", f"revenue {amount(outcome.revenue)}", justify="right", no_wrap=True
         ),
         box=box.SIMPLE,
         show_footer=True,
@@ -29,7 +29,7 @@ def outcome_table(file: BidFile, outcome: Outcome, rule: str) -> Group:
             Text(file.market.bidders[bidder]),
             Text(", ".join(map(str, file.ids[row]))),
             Text(file.market.describe(outcome.allocation[bidder]) or "nothing"),
-            money(outcome.values[bidder]),
-            money(outcome.payments[bidder]),
+            amount(outcome.values[bidder]),
+            amount(outcome.payments[bidder]),
         )
     return Group(Text(f"Read {file.description}."), table)

@@ -23,9 +23,9 @@ class Tally:
         self._labels = label_all({each.identity: each.name for each in plan.variants})
         self._means: dict[str, dict[str, Mean]] = defaultdict(lambda: defaultdict(Mean))
 
-    def describe(self, run: Run) -> str:
-        """Name a run."""
-        return ", ".join([*self._labels[run.identity.key], f"seed {run.seed}"])
+    def label(self, run: Run) -> Label:
+        """Return a run's problem and setting."""
+        return self._labels[run.identity.key]
 
     def add(self, run: Run) -> None:
         """Count a run that has a record."""

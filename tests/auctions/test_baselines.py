@@ -147,3 +147,10 @@ def test_bad_settings_are_refused():
         OptimisticRecipe(dropout=1.0)
     with pytest.raises(ValueError, match="one of cca, ml-cca, mlhca, mlca, boca, random"):
         presets.paper("pvm", sats.load("srvm", seed=1))
+
+
+@pytest.mark.parametrize(("licences", "variance"), [(False, 14 * 16 / 12), (True, 14 / 4)])
+def test_random_counts_are_uniform_or_binomial(licences, variance):
+    mechanism = RandomSearch(value_rounds=2000, licences=licences)
+    counts = np.array(mechanism.start(Market([14] * 8, 1), seed=0).ask().bundles["0"])
+    assert (counts.mean(), counts.var()) == pytest.approx((7, variance), rel=0.05)

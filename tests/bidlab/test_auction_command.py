@@ -79,3 +79,20 @@ def test_a_mistake_gets_one_line(capsys, arguments, cause):
     assert not printed.out
     [line] = printed.err.splitlines()
     assert cause in line
+
+
+def test_reserves_bind_the_optimum_too(capsys):
+    [record] = records(capsys, "srvm", "--mechanism", "cca", "--reserves", "A=1e6")
+    assert not np.array(record["allocation"])[:, 0].any()
+    assert record["optimal_welfare"] < sats.load("srvm", 1).optimum().welfare
+    assert 0.9 < record["efficiency"] <= 1
+
+
+def test_a_plot_compares_the_settings(tmp_path, capsys):
+    flags = ["--mechanism", "cca", "--increment", "0.3,0.6", "--plot"]
+    assert main(["auction", "srvm", *flags, f"{tmp_path}/loss.svg"]) == 0
+    drawn = (tmp_path / "loss.svg").read_text()
+    assert all(each in drawn for each in ("efficiency loss", "increment 0.3", "increment 0.6"))
+    assert main(["auction", "srvm,gsvm", *flags, f"{tmp_path}/loss.svg"]) == 2
+    assert main(["auction", "srvm", *flags, f"{tmp_path}/nowhere/loss.svg"]) == 2
+    assert "existing folder" in capsys.readouterr().err

@@ -62,7 +62,7 @@ def test_a_live_market_needs_no_values(write):
     ("old", "new", "message"),
     [
         ("version = 1", "version = 2", "version: this bidlab reads up to 1"),
-        ("max_units", "max_unit", "bidders.regional.max_unit: this key is unknown"),
+        ("max_units", "max_unit", "bidders.regional.max_unit: there is no such key"),
         ("value = 128", "value = -128", "bidders.incumbent.xor[1].value: "),
         ("value = 41", "value = nan", "bidders.entrant.xor[1].value: "),
         ("value = 41", 'value = "41"', "bidders.entrant.xor[1].value: "),

@@ -1,4 +1,4 @@
-"""What the tables of learners and pricers share."""
+"""What the tables share."""
 
 from rich import box
 from rich.table import Column, Table
@@ -9,10 +9,12 @@ def amount(number: float) -> str:
 
     Examples
     --------
-    >>> amount(407414.15), amount(149.95), amount(0.000123)
-    ('407,414', '149.95', '0.000123')
+    >>> [amount(each) for each in (0.00123456, -12.5, 9289249145.44, 1e30)]
+    ['0.001235', '-12.50', '9,289,249,145', '1e+30']
     """
-    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e12 else f"{number:,.6g}"
+    if 0 < abs(number) < 1 or abs(number) >= 1e15:
+        return f"{number:.4g}"
+    return f"{number:,.2f}" if abs(number) < 1e6 else f"{number:,.0f}"
 
 
 def figures_table(first: str, *others: str) -> Table:
