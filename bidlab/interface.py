@@ -47,7 +47,8 @@ def sweep(
         A Dask scheduler's address, a cluster or a client.
     **settings
         The command's flags. A list stands for each of its values. An auction's mechanism, price
-        rules, supplementary round and payment rule may be objects of your own.
+        rules, supplementary round and payment rule may be objects of your own, and a learner or
+        a pricing algorithm may be a class or function that makes one from the ranges.
 
     Examples
     --------

@@ -10,8 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bidlab.experiments.names import DecimalMark, ExpertsName, Feedback
 from bidlab.experiments.price_data import Data, read_data
+from bidlab.sweeps.own_parts import part_name
 from multiscale import AuctionPricer, Menu, MultiBuyerAuction, PostedPricer, Sales, best_fixed_price
 from multiscale.checks import Floats
+from multiscale.pricing.algorithms import Algorithm
 from multiscale.pricing.experts import ReserveAndCap
 
 LOW, HIGH = 1e-6, 1e12  # the same for every file: bounds taken from the values would be peeking
@@ -33,7 +35,7 @@ class Settings(BaseModel):
     sold: str | None = None
     decimal: DecimalMark | None = None
     feedback: Feedback | None = None
-    algorithm: str | None = None
+    algorithm: Algorithm | None = None  # from Python, also what makes a learner from the margins
     experts: ExpertsName = "reserve-and-cap"
     low: float | None = None
     high: float | None = None
@@ -88,7 +90,7 @@ def run_on(data: Data, settings: Settings, seed: int) -> dict[str, Any]:
     algorithm = settings.algorithm or default
     mode = _recommend if data.sold is not None else _replay if data.groups is None else _auction
     return {
-        "algorithm": algorithm,
+        "algorithm": part_name(algorithm),
         "feedback": "values" if settings.reveals_values() else "sales",
         "seed": seed,
         "cost": settings.cost,
@@ -97,7 +99,7 @@ def run_on(data: Data, settings: Settings, seed: int) -> dict[str, Any]:
     }
 
 
-def _replay(data: Data, settings: Settings, algorithm: str, seed: int) -> dict[str, Any]:
+def _replay(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
     values, cost = data.amounts, settings.cost
     kind = AuctionPricer if settings.reveals_values() else PostedPricer
     pricer = kind(**settings.menu(), algorithm=algorithm, horizon=values.size, seed=seed)
@@ -115,7 +117,7 @@ def _replay(data: Data, settings: Settings, algorithm: str, seed: int) -> dict[s
     return record | _accounts(pricer.run(values, trace=True), pricer.menu, values, benchmark)
 
 
-def _auction(data: Data, settings: Settings, algorithm: str, seed: int) -> dict[str, Any]:
+def _auction(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
     bids = data.bids(top_two=settings.experts == "reserve-and-cap")
     auction = MultiBuyerAuction(
         **settings.menu(ratio=1.2),  # the auctions grow with the square of the prices
@@ -172,7 +174,7 @@ def _accounts(sales: Sales, menu: Menu, values: Floats, benchmark: Floats) -> di
     }
 
 
-def _recommend(data: Data, settings: Settings, algorithm: str, seed: int) -> dict[str, Any]:
+def _recommend(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
     assert data.sold is not None
     if algorithm != "guarded-ucb":
         raise ValueError("a log of offers holds no values, and only guarded-ucb can start from one")

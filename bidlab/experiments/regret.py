@@ -10,10 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bidlab.experiments.names import DecimalMark
 from bidlab.files.table import fold, read_table
+from bidlab.sweeps.own_parts import part_name
 from multiscale import Menu, adversaries, measure_regret
 from multiscale.adversaries import Adversary
 from multiscale.checks import Floats
-from multiscale.pricing.algorithms import BANDIT, FULL_INFORMATION, Problem, build
+from multiscale.pricing.algorithms import BANDIT, FULL_INFORMATION, Algorithm, Problem, build
 from multiscale.values import STREAMS
 
 LEARNERS = {**FULL_INFORMATION, **BANDIT}
@@ -26,7 +27,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    learner: str = "msmw"
+    learner: Algorithm = "msmw"  # from Python, also what makes one from the ranges
     adversary: str = "lognormal"
     file: Path | None = None
     rounds: int | None = Field(None, ge=1, le=100_000_000)
@@ -105,7 +106,7 @@ def run(settings: Settings, seed: int) -> dict[str, Any]:
     bound = None if study.bound is None else study.bound[-1]
     shown, best = np.linspace(0, k - 1, min(k, SHOWN_ACTIONS)).round().astype(int), regret.argmax()
     return {
-        "learner": settings.learner,
+        "learner": part_name(settings.learner),
         "adversary": description,
         "seed": seed,
         "rounds": adversary.rounds,

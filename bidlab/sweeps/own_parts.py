@@ -25,6 +25,8 @@ def part_name(part: object) -> str:
     >>> part_name(Increment(5.0)), part_name(max)
     ('Increment(start_prices=5.0, rate=0.05)', 'max')
     """
+    if isinstance(part, str):
+        return part
     if hasattr(part, "__name__"):
         return part.__name__
     state = getattr(part, "__dict__", {}).items()

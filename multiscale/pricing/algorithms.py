@@ -1,5 +1,6 @@
 """The learners that a seller can ask for by name."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -77,13 +78,18 @@ POSTED: Builders = {**BANDIT, **{name: BANDIT[base] for name, (base, _) in EVEN_
 # These work on the scale of the highest price, so they must be told it.
 SINGLE_SCALE = {"hedge", "blum-hartline", "exp3", "ucb1", "thompson", "blum-hartline-exp3"}
 SINGLE_SCALE |= EVEN_GRIDS.keys()
-Algorithm = str | Callable[[Floats], Learner]
+Algorithm = str | Callable[..., Learner]
 
 
 def build(algorithm: Algorithm, builders: Builders, problem: Problem) -> Any:
-    """Return the learner of that name, or the one that a function makes from the ranges."""
+    """Return the learner of that name, or the one that a function makes from the ranges.
+
+    A function or class that has a parameter `seed`, and no seed of its own, is given the problem's.
+    """
     if callable(algorithm):
-        return algorithm(problem.ranges)
+        seed = inspect.signature(algorithm).parameters.get("seed")
+        seeded = seed is not None and (seed.default is None or seed.default is seed.empty)
+        return algorithm(problem.ranges, **({"seed": problem.seed} if seeded else {}))
     if algorithm not in builders:
         raise ValueError(f"unknown algorithm {algorithm!r}; choose from {', '.join(builders)}")
     if algorithm in SINGLE_SCALE and problem.prior is not None:

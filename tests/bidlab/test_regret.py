@@ -1,7 +1,9 @@
 import json
 
+import numpy as np
 import pytest
 
+import bidlab
 from bidlab.cli import main
 from bidlab.commands.regret import regret
 from bidlab.experiments.regret import ADVERSARIES, LEARNERS, STREAMS, Settings, run
@@ -44,3 +46,27 @@ def test_a_users_matrix(tmp_path, capsys):
 def test_records_stay_small():
     record = run(Settings(adversary="coin-flips", actions=5000, rounds=200), seed=0)
     assert len(json.dumps(record)) < 20_000
+
+
+class Blind:
+    """A bandit that learns nothing."""
+
+    def __init__(self, ranges, seed):
+        self.actions, self.rng = ranges.size, np.random.default_rng(seed)
+
+    def choose(self):
+        return self.rng.integers(self.actions)
+
+    def update(self, choice, reward):
+        pass
+
+
+def test_a_users_learner_joins_a_sweep_and_gets_each_seed():
+    def study():
+        return bidlab.sweep(
+            "regret", learner=[Blind, "ucb1"], adversary="revival", rounds=90, seeds="1-4"
+        )
+
+    runs = study()
+    assert runs.groupby("setting")["earned"].nunique().to_dict() == {"Blind": 4, "ucb1": 1}
+    assert runs["earned"].tolist() == study()["earned"].tolist()
