@@ -42,8 +42,9 @@ def _(n):
     return lambda: (pricer.save("pricer.json"), ms.PostedPricer.load("pricer.json"))
 
 
-def _auction(rounds, buyers=3, **settings):
+def _auction(rounds, **settings):
     auction = ms.MultiBuyerAuction(**(settings or {"low": 1, "high": 1e4, "ratio": 1.2}), seed=0)
+    buyers = auction.buyers or 3
     return auction, lognormal(rounds * buyers, rng()).reshape(rounds, buyers)
 
 
@@ -55,7 +56,7 @@ def _(n):
 
 @job("MultiBuyerAuction.run, 3,431 of Myerson's", "rounds", 10, 10_000)
 def _(n):
-    auction, bids = _auction(n, 2, prices=[5, 10, 20, 40, 80, 160], experts="myerson", buyers=2)
+    auction, bids = _auction(n, prices=[5, 10, 20, 40, 80, 160], experts="myerson", buyers=2)
     return partial(auction.run, bids)
 
 

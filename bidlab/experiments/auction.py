@@ -12,6 +12,7 @@ from pydantic import ConfigDict, field_validator
 from auctions import Auction, Instance, Mechanism, sats, simulate
 from bidlab import files
 from bidlab.experiments.designs import Design
+from bidlab.experiments.inputs import read_once
 from bidlab.experiments.names import DecimalMark
 from bidlab.files.offers import parse_per_item
 from bidlab.sweeps.own_parts import part_name
@@ -69,7 +70,7 @@ def load_instance(settings: Settings, seed: int) -> Instance:
         raise ValueError(f"{str(domain)!r:.200} is neither a file nor one of the domains {names}")
     if settings.legacy or settings.bidders:
         raise ValueError(f"--legacy and --bidders are for the SATS domains, not for {domain}")
-    return files.read_instance(domain, **reading)
+    return read_once(files.read_instance, domain, **reading)
 
 
 def build_mechanism(settings: Settings, instance: Instance) -> tuple[Mechanism, dict[str, Any]]:

@@ -1,13 +1,13 @@
 """One pricer on a file of buyers' values, or the next price after a log of offers."""
 
 from dataclasses import replace
-from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from bidlab.experiments.inputs import read_once
 from bidlab.experiments.names import DecimalMark, ExpertsName, Feedback
 from bidlab.experiments.price_data import Data, read_data
 from bidlab.sweeps.own_parts import part_name
@@ -20,8 +20,6 @@ LOW, HIGH = 1e-6, 1e12  # the same for every file: bounds taken from the values 
 PATH_POINTS = 200
 LOG_ROWS = 40  # a log with more distinct prices is summarised in bins
 _CHECKED_ROWS = 100
-
-_last_read: dict[object, Data] = {}
 
 
 class Settings(BaseModel):
@@ -45,15 +43,9 @@ class Settings(BaseModel):
     delta: float = Field(0.0, ge=0, le=1)
 
     def read(self) -> Data:
-        """Read the file. A sweep's runs each get a copy of it, and parse only the first."""
-        how = self.column, self.group, self.sold, self.decimal
-        with self.file.open("rb") as content:
-            key = self.file.name, file_digest(content, "sha256").digest(), how
-        if (data := _last_read.get(key)) is None:
-            data = read_data(self.file, *how)
-            _last_read.clear()
-            _last_read[key] = data
-        return data
+        """Return what the file holds."""
+        how = self.model_dump(include={"column", "group", "sold", "decimal"})
+        return read_once(read_data, self.file, **how)
 
     def menu(self, low: float = LOW, high: float = HIGH, ratio: float = 1.1) -> dict[str, Any]:
         """Return a pricer's keywords, with these defaults for the grid."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from bidlab.experiments.inputs import read_once
 from bidlab.experiments.names import DecimalMark
 from bidlab.files.table import fold, read_table
 from bidlab.sweeps.own_parts import part_name
@@ -72,7 +73,8 @@ def make_adversary(settings: Settings, rng: Generator) -> tuple[Adversary, str]:
     """Return the adversary, and one line that says what it is."""
     name = settings.adversary
     if settings.file is not None:
-        return _read_matrix(settings.file, settings)
+        how = settings.model_dump(include={"rounds", "ranges", "decimal"})
+        return read_once(_read_matrix, settings.file, **how)
     if name in ADVERSARIES:
         return ADVERSARIES[name](settings, rng), name
     if name not in STREAMS:
@@ -127,8 +129,10 @@ def _share(regret: Floats, bound: Floats) -> Floats:
     return np.divide(regret, bound, out=np.zeros_like(regret), where=bound > 0)
 
 
-def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
-    table = read_table(path, settings.decimal)
+def _read_matrix(
+    path: Path, rounds: int | None, ranges: tuple[float, ...] | None, decimal: str | None
+) -> tuple[Adversary, str]:
+    table = read_table(path, decimal)
     skipped = [
         j
         for j, name in enumerate(table.names)
@@ -137,15 +141,13 @@ def _read_matrix(path: Path, settings: Settings) -> tuple[Adversary, str]:
     columns = [j for j in range(len(table.names)) if j not in skipped]
     if not columns:
         raise ValueError(f"{path} has no column of rewards")
-    rewards = table.matrix(columns)[: settings.rounds]
-    if settings.ranges is not None:
-        if len(settings.ranges) != len(columns):
-            raise ValueError(
-                f"{path} has {len(columns)} actions, but {len(settings.ranges)} ranges"
-            )
-        for row, action in np.argwhere(np.abs(rewards) > settings.ranges)[:1].tolist():
-            raise table.error(row, columns[action], f"exceeds {settings.ranges[action]:g} in size")
+    rewards = table.matrix(columns)[:rounds]
+    if ranges is not None:
+        if len(ranges) != len(columns):
+            raise ValueError(f"{path} has {len(columns)} actions, but {len(ranges)} ranges")
+        for row, action in np.argwhere(np.abs(rewards) > ranges)[:1].tolist():
+            raise table.error(row, columns[action], f"exceeds {ranges[action]:g} in size")
     labels = "".join(f"skipped {table.names[j]!r:.40}; " for j in skipped[:8])
-    ranges = "given" if settings.ranges else "each column's largest size"
-    description = f"{table.describe()}; {labels}ranges are {ranges}"
-    return adversaries.from_matrix(rewards, settings.ranges), description
+    source = "given" if ranges else "each column's largest size"
+    description = f"{table.describe()}; {labels}ranges are {source}"
+    return adversaries.from_matrix(rewards, ranges), description

@@ -8,13 +8,18 @@ from _bidlab.storage import PathLike
 MAX_BYTES = 100_000_000
 
 
-def read_text(path: PathLike) -> str:
-    """Return a UTF-8 file's text, with Unix line ends, composed accents and no byte-order mark."""
+def read_bytes(path: PathLike) -> bytes:
+    """Return a file's content, or refuse it as too large."""
     with Path(path).open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise ValueError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data
+
+
+def read_text(path: PathLike) -> str:
+    """Return a UTF-8 file's text, with Unix line ends, composed accents and no byte-order mark."""
+    data = read_bytes(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

@@ -44,9 +44,11 @@ def save(path: PathLike, panels: Sequence[Panel], also: PathLike | None = None) 
 
 
 def draw_overview(path: PathLike, experiment: Experiment, records: Sequence[Record]) -> None:
-    """Write all figures of the runs on one problem to a single file."""
-    found = _DRAWINGS[experiment](records[0]["problem"], records)
-    save(path, [panel for each in found for panel in each.panels])
+    """Write the figures of the runs on one problem to a single file."""
+    found = {each.name: each for each in _DRAWINGS[experiment](records[0]["problem"], records)}
+    if "efficiency-path" in found:
+        del found["efficiency"]  # which is that path's end
+    save(path, [panel for each in found.values() for panel in each.panels])
 
 
 def drawings(results: Results) -> Iterator[Drawing]:

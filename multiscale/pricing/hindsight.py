@@ -44,8 +44,13 @@ def best_fixed_price(
     if not ascending.size:
         raise ValueError("there are no values to price")
     cost = number(cost, "cost", 0, MAX_PRICE)
-    menu = np.unique(ascending if prices is None else check_values(prices, label="prices"))
-    sales = ascending.size - np.searchsorted(ascending, menu)
+    if prices is None:
+        refusals = np.flatnonzero(np.diff(ascending, prepend=-1))
+        menu = ascending[refusals]
+    else:
+        menu = np.unique(check_values(prices, label="prices"))
+        refusals = np.searchsorted(ascending, menu)
+    sales = ascending.size - refusals
     allowed = sales >= guarded_sales(delta, ascending.size)
     if not allowed.any():
         raise ValueError(f"none of the prices sells to a share of {delta:g} of the buyers")
