@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bidlab.experiments.inputs import read_once
 from bidlab.experiments.names import DecimalMark
-from bidlab.files.table import fold, read_table
+from bidlab.files.table import Table, fold, read_table
 from bidlab.sweeps.own_parts import part_name
 from multiscale import Menu, adversaries, measure_regret
 from multiscale.adversaries import Adversary
@@ -21,6 +21,7 @@ from multiscale.values import STREAMS
 LEARNERS = {**FULL_INFORMATION, **BANDIT}
 SHOWN_ACTIONS = 200  # a record lists at most this many, spread evenly
 _COUNTERS = {"", "#", "id", "index", "round", "step", "t", "time"}  # columns that are no actions
+_COUNTED_ROWS = 20  # a first column that counts so far is none either
 
 
 class Settings(BaseModel):
@@ -129,15 +130,22 @@ def _share(regret: Floats, bound: Floats) -> Floats:
     return np.divide(regret, bound, out=np.zeros_like(regret), where=bound > 0)
 
 
+def _is_label(table: Table, column: int) -> bool:
+    """Tell whether a column is text or numbers the rounds, by its name, place and entries."""
+    if not table.is_numeric(column):
+        return any(table.text(column))
+    head = table.text(column)[:_COUNTED_ROWS]
+    counts = any(head == [str(first + n) for n in range(len(head))] for first in (0, 1))
+    if fold(table.names[column]) in _COUNTERS:
+        return column == 0 or counts
+    return column == 0 and counts and len(head) == _COUNTED_ROWS
+
+
 def _read_matrix(
     path: Path, rounds: int | None, ranges: tuple[float, ...] | None, decimal: str | None
 ) -> tuple[Adversary, str]:
     table = read_table(path, decimal)
-    skipped = [
-        j
-        for j, name in enumerate(table.names)
-        if (j == 0 and fold(name) in _COUNTERS) or (not table.is_numeric(j) and any(table.text(j)))
-    ]
+    skipped = [j for j in range(len(table.names)) if _is_label(table, j)]
     columns = [j for j in range(len(table.names)) if j not in skipped]
     if not columns:
         raise ValueError(f"{path} has no column of rewards")

@@ -123,7 +123,7 @@ def _spelt_bundles(
 ) -> tuple[list[Units], list[str]]:
     """Return the bundles in cells such as '2 x low + high', and the items."""
     cells = table.text(column)
-    parts = {cell: _parts(cell) for cell in dict.fromkeys(cells)}
+    parts = {cell: _parts(cell.replace("\N{NO-BREAK SPACE}", " ")) for cell in dict.fromkeys(cells)}
     names = {name for each in parts.values() for name, _ in each}
     joined = any(map(_JOINT.search, parts))
     spellings: dict[str, str] = {}

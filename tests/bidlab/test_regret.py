@@ -70,3 +70,13 @@ def test_a_users_learner_joins_a_sweep_and_gets_each_seed():
     runs = study()
     assert runs.groupby("setting")["earned"].nunique().to_dict() == {"Blind": 4, "ucb1": 1}
     assert runs["earned"].tolist() == study()["earned"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "actions"),
+    [("a,Round", "5,{n}", 1), ("day,a", "{n},5", 1), ("s,t", "5,7", 2), ("a,rising", "5,{n}", 2)],
+)
+def test_a_column_that_numbers_the_rounds_is_no_action(tmp_path, header, row, actions):
+    path = tmp_path / "rewards.csv"
+    path.write_text("\n".join([header, *(row.format(n=n) for n in range(1, 31))]))
+    assert run(Settings(file=path), seed=0)["actions"] == actions
