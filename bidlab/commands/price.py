@@ -24,9 +24,9 @@ def price(
     high: Several[float] = None,
     ratio: Several[float] = None,
     prices: str | None = None,
-    cost: Several[float] = None,
+    cost: float = 0.0,
     algorithm: Annotated[Several[str], Parameter(alias="--algorithms")] = None,
-    delta: Several[float] = None,
+    delta: float = 0.0,
     group: str | None = None,
     experts: ExpertsName = "reserve-and-cap",
     sold: str | None = None,
@@ -81,6 +81,8 @@ def price(
         "feedback": feedback,
         "experts": experts,
         "prices": parse_numbers(prices, "--prices"),
+        "cost": cost,
+        "delta": delta,
     }
     settings = Settings(**flags)
     revealed = settings.reveals_values()
@@ -89,6 +91,6 @@ def price(
         names = list(FULL_INFORMATION if revealed else POSTED)
     elif running.json or settings.read().sold is not None:
         names = names[:1]
-    flags |= {"low": low, "high": high, "ratio": ratio, "cost": cost, "delta": delta}
+    flags |= {"low": low, "high": high, "ratio": ratio}
     flags["algorithm"] = names if algorithm in (None, ["all"]) else algorithm
     return run_flags("price", flags, running, usual_seeds="0")
