@@ -72,10 +72,11 @@ def test_an_auction_holds_no_bidder():
 
 
 def test_a_market_that_clears_is_asked_once_for_values_and_is_efficient():
-    cleared = 0
-    for seed in range(1, 7):
+    # Some seeds clear in the clock. Which clear in the ML rounds depends on the processor.
+    cleared, mechanism = 0, MLCCA(MultiScaleClock(), clock_rounds=50, ml_rounds=15)
+    for seed in range(1, 13):
         instance = sats.load("gsvm", seed)
-        result = simulate(MLCCA(Increment(5.0, 0.15), ml_rounds=15), instance, seed)
+        result = simulate(mechanism, instance, seed)
         assert result.value_queries == result.cleared
         if result.cleared:
             cleared += 1
