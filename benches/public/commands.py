@@ -26,8 +26,8 @@ def command(title, unit, small, large, argument=str):
 
 
 command("bidlab --help", "-", 1, 1)
-command("bidlab auction gsvm --value-rounds N", "queries", 1, 200)
-command("bidlab auction mrvm --value-rounds N", "queries", 1, 200)
+command("bidlab auction gsvm --value-rounds N", "queries", 2, 200)
+command("bidlab auction mrvm --value-rounds N", "queries", 2, 200)
 command("bidlab auction FILE", "bidders", 5, 50, results.market_file)
 command("bidlab solve FILE", "bidders", 10, 500, results.cats_file)
 command("bidlab price FILE", "rows", 1000, 1_000_000, results.values_file)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from _bidlab.jit import compiled
 from multiscale.checks import Floats, Indices
+from multiscale.learners.base import stretches
 
 MAX_EXPERTS = 2_500_000
 MAX_RANKS = 100_000_000  # experts times buyers times prices
@@ -39,6 +40,15 @@ class Experts(ABC):
     def describe(self, expert: int) -> str:
         """Spell an auction's rule out."""
 
+    def totals(self, bids: Floats) -> tuple[Floats, Indices]:
+        """Return each auction's revenue and sales over all rounds of `bids`."""
+        revenue, sales = np.zeros(self.tops.size), np.zeros_like(self.tops)
+        for rows in stretches(len(bids), revenue.size):
+            payments = self.payments(bids[rows])
+            revenue += payments.sum(axis=0)
+            sales += (payments > 0).sum(axis=0)
+        return revenue, sales
+
 
 class ReserveAndCap(Experts):
     """Second-price auctions with a reserve, and a cap at which bids are clipped.
@@ -65,6 +75,20 @@ class ReserveAndCap(Experts):
 
     def describe(self, expert: int) -> str:
         return f"second price, reserve {self.reserves[expert]:.4g}, cap {self.caps[expert]:.4g}"
+
+    def totals(self, bids: Floats) -> tuple[Floats, Indices]:
+        # A sale brings the reserve, and the part of the second bid between reserve and cap.
+        ranked = np.sort(np.column_stack([np.zeros(len(bids)), bids]), axis=1)
+        seconds, firsts = np.sort(ranked[:, -2:].T, axis=1)
+        sums = np.append(0, seconds.cumsum())
+
+        def seconds_up_to(limits: Floats) -> Floats:
+            below = np.searchsorted(seconds, limits)
+            return sums[below] + limits * (seconds.size - below)
+
+        sales = firsts.size - np.searchsorted(firsts, self.reserves)
+        between = seconds_up_to(self.caps) - seconds_up_to(self.reserves)
+        return self.reserves * sales + between, sales
 
 
 class MyersonType(Experts):

@@ -125,11 +125,7 @@ class MultiBuyerAuction(Seller[FullInformation]):
             raise ValueError("there are no bids to price")
         if least := guarded_sales(delta, len(matrix)):
             matrix = np.minimum(matrix, np.sort(matrix.max(axis=1))[-least])
-        revenue, sales = np.zeros((2, self.experts.tops.size))
-        for rows in stretches(len(matrix), revenue.size):
-            payments = self.experts.payments(matrix[rows])
-            revenue += payments.sum(axis=0)
-            sales += (payments > 0).sum(axis=0)
+        revenue, sales = self.experts.totals(matrix)
         profit = revenue - self.menu.cost * sales
         best = int(profit.argmax())
         share = sales.item(best) / len(matrix)

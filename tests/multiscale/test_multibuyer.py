@@ -89,3 +89,19 @@ def test_the_guarded_benchmark_ignores_rare_high_bids():
     auction, bids = MultiBuyerAuction(prices=[1, 1000]), [[1, 1]] * 99 + [[1000, 1000]]
     assert auction.best_in_hindsight(bids).revenue == 1099
     assert auction.best_in_hindsight(bids, delta=0.02).revenue == 100
+
+
+@pytest.mark.parametrize("buyers", [1, 2, 5])
+@pytest.mark.parametrize("seed", range(5))
+def test_totals_are_those_of_running_each_auction_in_each_round(buyers, seed):
+    experts, bids = ReserveAndCap(PRICES), np.random.default_rng(seed).choice(BIDS, (20, buyers))
+    paid = np.array([[experts.winner(each, row)[1] for each in range(6)] for row in bids])
+    revenue, sales = experts.totals(bids)
+    assert revenue.tolist() == paid.sum(axis=0).tolist()
+    assert sales.tolist() == (paid > 0).sum(axis=0).tolist()
+
+
+def test_a_cap_that_never_binds_is_the_highest():
+    bids = np.random.default_rng(0).lognormal(3, 1, (1000, 3))
+    auction = MultiBuyerAuction(1e-6, 1e12, ratio=1.2)
+    assert auction.experts.caps[auction.best_in_hindsight(bids).expert] == auction.menu.prices[-1]
