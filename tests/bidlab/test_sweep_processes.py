@@ -24,6 +24,8 @@ SWEEP = ["auction", "srvm", "--mechanism", "cca", "--increment", "0.2", "--seeds
 def start():
     """Start Python modules, each in a process group of its own, and end what is left of them."""
     started = []
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
@@ -32,6 +34,7 @@ def start():
         return started[-1]
 
     yield start
+    signal.signal(signal.SIGINT, before)
     for process in started:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
