@@ -78,7 +78,8 @@ class ReserveAndCap(Experts):
 
     def totals(self, bids: Floats) -> tuple[Floats, Indices]:
         # A sale brings the reserve, and the part of the second bid between reserve and cap.
-        ranked = np.sort(np.column_stack([np.zeros(len(bids)), bids]), axis=1)
+        ranked = np.column_stack([np.zeros(len(bids)), bids])
+        ranked.partition(-2, axis=1)
         seconds, firsts = np.sort(ranked[:, -2:].T, axis=1)
         sums = np.append(0, seconds.cumsum())
 
@@ -87,8 +88,9 @@ class ReserveAndCap(Experts):
             return sums[below] + limits * (seconds.size - below)
 
         sales = firsts.size - np.searchsorted(firsts, self.reserves)
-        between = seconds_up_to(self.caps) - seconds_up_to(self.reserves)
-        return self.reserves * sales + between, sales
+        # Exactly 0 for a reserve that never binds, so that rounding does not break such ties.
+        from_reserve = self.reserves * sales - seconds_up_to(self.reserves)
+        return seconds_up_to(self.caps) + from_reserve, sales
 
 
 class MyersonType(Experts):

@@ -105,3 +105,11 @@ def test_a_cap_that_never_binds_is_the_highest():
     bids = np.random.default_rng(0).lognormal(3, 1, (1000, 3))
     auction = MultiBuyerAuction(1e-6, 1e12, ratio=1.2)
     assert auction.experts.caps[auction.best_in_hindsight(bids).expert] == auction.menu.prices[-1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_reserves_that_never_bind_tie_exactly(seed):
+    bids = np.random.default_rng(seed).lognormal(3, 1, (50, 30))
+    experts = MultiBuyerAuction(1, 1e4, ratio=1.02).experts
+    idle = (experts.reserves < np.sort(bids)[:, -2].min()) & (experts.caps > bids.max())
+    assert np.ptp(experts.totals(bids)[0][idle]) == 0
