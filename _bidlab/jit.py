@@ -1,7 +1,9 @@
 """The ways in which bidlab compiles a function."""
 
+import hashlib
 import inspect
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -23,23 +25,40 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def decorate(function: Function) -> Function:
-        jitted = njit(nogil=True, error_model="numpy", **options)(function)
+        jit = njit(nogil=True, error_model="numpy", **options)
         callees = (getattr(each, "kernel_sources", ()) for each in function.__globals__.values())
-        jitted.kernel_sources = {Path(inspect.getfile(function))}.union(*callees)
-        if options.get("no_cpython_wrapper"):
-            return cast(Function, jitted)  # it is cached as part of each caller
-        try:
-            jitted.enable_caching()
-        except RuntimeError:  # numba's sign that no cache folder is writable
-            NOTICE.cached = False
-        else:
-            # numba watches only the function's own file, and would keep a stale inlined callee.
-            jitted._cache._cache_file._source_stamp = sorted(
-                (source.name, source.stat().st_mtime_ns) for source in jitted.kernel_sources
-            )
+        sources = {Path(inspect.getfile(function))}.union(*callees)
+        jitted = jit(function)
+        # A subroutine is cached as part of each caller.
+        if not options.get("no_cpython_wrapper") and not _cache(jitted, sources):
+            jitted = jit(function)  # afresh, so that no half-made cache serves it
+        jitted.kernel_sources = sources
         return cast(Function, jitted)
 
     return decorate
+
+
+def _cache(jitted: Any, sources: set[Path]) -> bool:
+    """Cache a kernel for as long as the text of its `sources` stands. Return whether that worked.
+
+    numba watches only the kernel's own file, and would keep a stale inlined callee. It has no
+    public way to watch more, so under a numba that keeps its stamp elsewhere nothing is cached.
+    """
+    try:
+        jitted.enable_caching()
+        index = jitted._cache._cache_file
+        index._source_stamp = index._source_stamp, sorted(map(_digest, sources))
+    except RuntimeError:  # numba's sign that no cache folder is writable
+        NOTICE.cached = False
+        return False
+    except (AttributeError, OSError):
+        return False
+    return True
+
+
+@cache
+def _digest(source: Path) -> str:
+    return hashlib.sha256(source.read_bytes()).hexdigest()
 
 
 def subroutine(**options: Any) -> Callable[[Function], Function]:
