@@ -25,10 +25,9 @@ from auctions.mechanisms.single_rounds import ProfitMaxBids, RaisedBids
 from auctions.mechanisms.value_auctions import BOCA, MLCA, RandomSearch
 from auctions.networks.network import Layer, Network
 from auctions.networks.panel import Panel
-from auctions.optimisation.enumeration import Enumeration
-from auctions.optimisation.milp import Milp, TimeLimitWarning
-from auctions.optimisation.search import Optimiser, Prediction, Search
-from auctions.optimisation.winners import determine_winners
+from auctions.optimisers.enumeration import Enumeration
+from auctions.optimisers.milp import Milp, TimeLimitWarning
+from auctions.optimisers.search import Optimiser, Prediction, Search
 from auctions.payments import settle
 from auctions.prices.increment import Increment
 from auctions.prices.nextprice import NextPrice
@@ -40,6 +39,7 @@ from auctions.vocabulary.market import Limit, Market
 from auctions.vocabulary.parts import part
 from auctions.vocabulary.queries import BestBundlesQuery, DemandQuery, ValueQuery
 from auctions.vocabulary.reports import Reports
+from auctions.winners.determination import determine_winners
 
 __all__ = [
     "BOCA",

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auctions.mechanisms.auction import Auction, Mechanism
-from auctions.optimisation.winners import determine_winners
 from auctions.values.instance import Bidder, Instance
 from auctions.vocabulary.arrays import Allocation, Values
 from auctions.vocabulary.queries import DemandQuery, Query, Round, ValueQuery
 from auctions.vocabulary.reports import Reports
+from auctions.winners.determination import determine_winners
 
 
 @dataclass(frozen=True, eq=False)

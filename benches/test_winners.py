@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from auctions import CCA, Increment, ProfitMaxBids, sats, simulate
-from auctions.optimisation.highs import Program, maximise
+from auctions.highs import Program, maximise
 from auctions.payments import settle, vcg_nearest
 
 pytestmark = [

@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("the memory ran out", status=1)
     except RuntimeError as error:
-        from auctions.optimisation.highs import SolverError
+        from auctions.highs import SolverError
 
         if not isinstance(error, SolverError):
             raise

@@ -17,7 +17,7 @@ from auctions.networks.lanes import Blocks, lanes, load, maximum, sqrt, store, t
 from auctions.networks.moves import Cursor, new_cursor, tabulate
 from auctions.networks.passes import Inputs, backward, encode, forward, new_inputs, new_sums
 from auctions.networks.wiring import Wiring
-from auctions.optimisation.ascent import Shopper, new_shopper, search_demand
+from auctions.optimisers.ascent import Shopper, new_shopper, search_demand
 from auctions.vocabulary.arrays import Bundle, Bundles, Values
 
 

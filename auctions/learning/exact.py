@@ -7,8 +7,8 @@ from auctions.learning.training import MixedTraining
 from auctions.networks.draws import new_seed
 from auctions.networks.network import Network
 from auctions.networks.panel import Panel
-from auctions.optimisation.milp import Milp
-from auctions.optimisation.search import Optimiser
+from auctions.optimisers.milp import Milp
+from auctions.optimisers.search import Optimiser
 from auctions.vocabulary.market import Limit, Market
 from auctions.vocabulary.parts import part
 

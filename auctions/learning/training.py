@@ -12,7 +12,7 @@ from auctions.learning.initialisation import initial_network
 from auctions.networks.draws import new_seed
 from auctions.networks.network import Network
 from auctions.networks.wiring import lay_out
-from auctions.optimisation.ascent import MAX_PRICE
+from auctions.optimisers.ascent import MAX_PRICE
 from auctions.vocabulary.parts import check_counts, check_positive, part
 from auctions.vocabulary.reports import Reports
 

@@ -9,7 +9,7 @@ from auctions.mechanisms.economies import Economies, RotatingEconomies
 from auctions.mechanisms.phase import Phase
 from auctions.mechanisms.single_rounds import BridgeBid
 from auctions.mechanisms.value_rounds import ValueRounds
-from auctions.optimisation.search import Optimiser, Search
+from auctions.optimisers.search import Optimiser, Search
 from auctions.prices.nextprice import NextPrice
 from auctions.prices.rule import PriceRule
 from auctions.vocabulary.parts import check_counts, part

@@ -7,7 +7,7 @@ import numpy as np
 from auctions.learning.training import Learner
 from auctions.mechanisms.phase import Turn
 from auctions.networks.panel import Panel
-from auctions.optimisation.search import Optimiser, Prediction
+from auctions.optimisers.search import Optimiser, Prediction
 from auctions.prices.rule import Clock, PriceRule
 from auctions.vocabulary.arrays import Allocation, Prices
 from auctions.vocabulary.queries import DemandQuery

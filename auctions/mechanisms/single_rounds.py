@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from auctions.mechanisms.phase import Turn
-from auctions.optimisation.winners import determine_winners
 from auctions.values.checked import MAX_BEST_BUNDLES
 from auctions.vocabulary.arrays import Bundle
 from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import BestBundlesQuery, Query, ValueQuery
+from auctions.winners.determination import determine_winners
 
 
 @dataclass(frozen=True)

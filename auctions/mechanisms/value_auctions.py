@@ -9,7 +9,7 @@ from auctions.mechanisms.economies import BalancedEconomies, Economies
 from auctions.mechanisms.phase import Phase
 from auctions.mechanisms.random_rounds import RandomValues
 from auctions.mechanisms.value_rounds import ValueRounds
-from auctions.optimisation.search import Optimiser, Search
+from auctions.optimisers.search import Optimiser, Search
 from auctions.vocabulary.parts import check_counts, part
 
 

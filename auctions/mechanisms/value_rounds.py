@@ -9,7 +9,7 @@ from _bidlab.threads import thread_map
 from auctions.learning.training import Learner
 from auctions.mechanisms.economies import Economies
 from auctions.mechanisms.phase import Turn
-from auctions.optimisation.search import Optimiser
+from auctions.optimisers.search import Optimiser
 from auctions.vocabulary.arrays import Allocation, Bundle, Bundles
 from auctions.vocabulary.queries import ValueQuery
 

@@ -5,12 +5,12 @@ from math import fsum
 import numpy as np
 from numpy.typing import NDArray
 
-from auctions.optimisation.highs import Program, maximise
-from auctions.optimisation.winners import pack_bids, surpluses
+from auctions.highs import Program, maximise
 from auctions.payments.vickrey import vcg
 from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.bids import Bids, Winners
 from auctions.vocabulary.market import Market
+from auctions.winners.determination import pack_bids, surpluses
 
 _SLACK = 1e-14  # of a coalition's demand on the others' payments: missing it by less is meeting it
 _ROUNDING = 2e-15  # of the largest such demand

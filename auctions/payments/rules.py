@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from auctions.optimisation.winners import determine_winners
 from auctions.payments.core import vcg_nearest
 from auctions.payments.vickrey import vcg
 from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.bids import Bids, Outcome, Winners
 from auctions.vocabulary.market import Market
+from auctions.winners.determination import determine_winners
 
 PaymentRule = Callable[[Market, Bids, Winners], Values]
 

@@ -4,10 +4,10 @@ from math import fsum
 
 import numpy as np
 
-from auctions.optimisation.winners import pack_bids, surpluses
 from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.bids import Bids, Winners
 from auctions.vocabulary.market import Market
+from auctions.winners.determination import pack_bids, surpluses
 
 
 def vcg(market: Market, bids: Bids, winners: Winners) -> Values:

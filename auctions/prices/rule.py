@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from auctions.optimisation.search import Prediction
+from auctions.optimisers.search import Prediction
 from auctions.vocabulary.arrays import Prices
 from auctions.vocabulary.market import Market
 

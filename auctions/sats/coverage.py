@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auctions.optimisation.lattice import Codes, Table
+from auctions.optimisers.lattice import Codes, Table
 from auctions.sats.coverage_milp import cover
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder, lot_costs
 from auctions.values.instance import Optimum

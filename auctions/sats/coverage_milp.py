@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from auctions.optimisation.highs import Program, Solution, maximise
-from auctions.optimisation.lattice import best_first
+from auctions.highs import Program, Solution, maximise
+from auctions.optimisers.lattice import best_first
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder, lot_costs
 from auctions.vocabulary.arrays import Prices, Values
 

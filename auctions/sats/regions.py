@@ -3,7 +3,7 @@
 import numpy as np
 
 from _bidlab.jit import kernel
-from auctions.optimisation.lattice import Lattice, best_first, bundle_prices
+from auctions.optimisers.lattice import Lattice, best_first, bundle_prices
 from auctions.values.checked import CheckedBidder
 from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values
 

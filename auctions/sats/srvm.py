@@ -9,7 +9,7 @@ from decimal import ROUND_UP, Context, Decimal
 import numpy as np
 
 from _bidlab.jit import kernel
-from auctions.optimisation.lattice import Codes, Lattice
+from auctions.optimisers.lattice import Codes, Lattice
 from auctions.sats.java import JavaRandom
 from auctions.sats.model import Model
 from auctions.sats.tabulated import TabulatedBidder, solve

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from _bidlab.jit import kernel
-from auctions.optimisation.lattice import Codes, Lattice
+from auctions.optimisers.lattice import Codes, Lattice
 from auctions.sats.tabulated import TabulatedBidder
 from auctions.vocabulary.arrays import Values
 

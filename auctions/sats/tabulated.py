@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from _bidlab.jit import kernel
-from auctions.optimisation.lattice import Codes, Lattice, Table, best_first, bundle_prices
+from auctions.optimisers.lattice import Codes, Lattice, Table, best_first, bundle_prices
 from auctions.values.checked import CheckedBidder
 from auctions.values.instance import Optimum
 from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values

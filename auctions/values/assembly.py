@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from auctions.optimisation.packing import Packing
 from auctions.values.instance import Instance, Optimum
 from auctions.values.model import ValueModel
+from auctions.winners.packing import Packing
 
 
 def make_instance(bidders: Iterable[ValueModel]) -> Instance:

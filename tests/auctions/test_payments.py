@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from auctions.optimisation import packing, simplex
-from auctions.optimisation.repricing import Repricing
-from auctions.optimisation.winners import determine_winners
 from auctions.payments import PAYMENT_RULES, settle, vcg_nearest
 from auctions.vocabulary.bids import Bids
 from auctions.vocabulary.market import Limit, Market
+from auctions.winners import packing, simplex
+from auctions.winners.determination import determine_winners
+from auctions.winners.repricing import Repricing
 
 SCALES = {
     "1e-6": [1e-6],

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import LinearConstraint, milp
 
 from auctions import sats
-from auctions.optimisation.lattice import Lattice, Table
+from auctions.optimisers.lattice import Lattice, Table
 from auctions.sats import coverage, coverage_milp
 
 VARIANTS = [(domain, False) for domain in sats.DOMAINS] + [("gsvm", True), ("lsvm", True)]

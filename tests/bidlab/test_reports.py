@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import bidlab
-from auctions.optimisation.highs import SolverError
+from auctions.highs import SolverError
 from bidlab.cli import main
 from bidlab.plots.auction import plot_efficiency_loss
 from bidlab.reports.statistics import paired

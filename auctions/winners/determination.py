@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from auctions.optimisation.packing import Packing
 from auctions.vocabulary.arrays import Values, check_amounts
 from auctions.vocabulary.bids import Bids, Winners
 from auctions.vocabulary.market import Market
+from auctions.winners.packing import Packing
 
 _ROUNDING = 1e-14  # of a bid: it meets the reserve, in whatever order its prices were added
 

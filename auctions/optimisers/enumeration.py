@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from auctions.networks.panel import Panel
-from auctions.optimisation.lattice import Lattice, Table, bundle_prices
-from auctions.optimisation.search import Prediction
+from auctions.optimisers.lattice import Lattice, Table, bundle_prices
+from auctions.optimisers.search import Prediction
 from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 from auctions.vocabulary.parts import part
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from auctions.highs import Program, Vector
 from auctions.networks.network import Layer, Network
-from auctions.optimisation.highs import Program, Vector
 from auctions.vocabulary.arrays import Bundle, Bundles, Prices
 
 

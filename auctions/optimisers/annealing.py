@@ -14,7 +14,7 @@ from _bidlab.jit import hot, inlined, kernel
 from auctions.networks.draws import below, branch, uniform
 from auctions.networks.panel import Stack
 from auctions.networks.wiring import Wiring
-from auctions.optimisation.ownership import (
+from auctions.optimisers.ownership import (
     SELLER,
     Integers,
     Ownership,

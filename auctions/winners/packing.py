@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from auctions.optimisation.branching import TIE, Rows, branch_and_bound, pack, undominated
-from auctions.optimisation.highs import Program, SolverError, maximise
-from auctions.optimisation.repricing import MAX_CELLS, Repricing
+from auctions.highs import Program, SolverError, maximise
 from auctions.vocabulary.arrays import Bundle, Values
+from auctions.winners.branching import TIE, Rows, branch_and_bound, pack, undominated
+from auctions.winners.repricing import MAX_CELLS, Repricing
 
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
 _TOP_GAIN = 1e6  # the largest that HiGHS takes without a warning; its tolerances are absolute

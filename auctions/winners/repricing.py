@@ -9,9 +9,9 @@ from math import fsum
 import numpy as np
 from numpy.typing import NDArray
 
-from auctions.optimisation.branching import TIE, Rows
-from auctions.optimisation.simplex import Tableau
 from auctions.vocabulary.arrays import Bundle, Bundles, Values
+from auctions.winners.branching import TIE, Rows
+from auctions.winners.simplex import Tableau
 
 MAX_CELLS = 1_000_000  # of the tableau
 _MAX_DEPTH = 48  # each level holds a tableau

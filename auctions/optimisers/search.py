@@ -10,8 +10,8 @@ from _bidlab.jit import kernel
 from auctions.networks.draws import branch, new_seed
 from auctions.networks.panel import Panel, Stack, cursor_of, new_places
 from auctions.networks.wiring import Wiring
-from auctions.optimisation.annealing import EVERYTHING, GROUPS, POLISH, Problem, anneal
-from auctions.optimisation.ascent import MAX_PRICE, new_shopper, search_demand
+from auctions.optimisers.annealing import EVERYTHING, GROUPS, POLISH, Problem, anneal
+from auctions.optimisers.ascent import MAX_PRICE, new_shopper, search_demand
 from auctions.vocabulary.arrays import Allocation, Bundles, Prices, Values
 from auctions.vocabulary.parts import check_counts, part
 

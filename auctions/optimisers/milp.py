@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
+from auctions.highs import InfeasibleError, Program, TimeLimitError, maximise
 from auctions.networks.panel import Panel
-from auctions.optimisation.formulation import Formulation
-from auctions.optimisation.highs import InfeasibleError, Program, TimeLimitError, maximise
-from auctions.optimisation.search import Optimiser, Prediction, Search
+from auctions.optimisers.formulation import Formulation
+from auctions.optimisers.search import Optimiser, Prediction, Search
 from auctions.vocabulary.arrays import Allocation, Bundles, Prices
 from auctions.vocabulary.parts import check_positive, part
 

@@ -1,1 +1,0 @@
-"""Exact solvers for winners and payments, and search for choosing questions."""

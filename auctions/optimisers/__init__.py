@@ -1,0 +1,1 @@
+"""Demand and welfare over networks: they choose the questions, never the winners."""

@@ -1,0 +1,1 @@
+"""Exact winner determination."""
