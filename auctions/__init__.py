@@ -1,6 +1,6 @@
 """Iterative combinatorial auctions: MLHCA, its baselines, payment rules and value models."""
 
-from auctions import presets, sats
+from auctions import domains, presets, sats
 from auctions.learning.exact import ExactTraining
 from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
 from auctions.learning.training import Learner, MixedTraining, Recipe
@@ -97,6 +97,7 @@ __all__ = [
     "Winners",
     "answer",
     "determine_winners",
+    "domains",
     "part",
     "presets",
     "resume",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auctions.mechanisms.auction import Auction, Mechanism
-from auctions.values.instance import Bidder, Instance
+from auctions.values.instance import EVERYTHING, Bidder, Instance, World
 from auctions.vocabulary.arrays import Allocation, Values
 from auctions.vocabulary.queries import DemandQuery, Query, Round, ValueQuery
 from auctions.vocabulary.reports import Reports
@@ -56,6 +56,11 @@ class Result:
         return self._score(self.allocation)
 
     @property
+    def efficiency_by_world(self) -> Values:
+        """The efficiency of each independent part of the market. Most markets have just one."""
+        return np.array([self._score(self.allocation, world) for world in self.instance.worlds])
+
+    @property
     def prices(self) -> NDArray[np.float64]:
         """The prices of each demand round."""
         return self.auction.reports.prices
@@ -101,12 +106,13 @@ class Result:
                 reports.record(Round(query, {n: each[one] for n, each in event.answers.items()}))
                 yield reports
 
-    def _score(self, allocation: Allocation) -> float:
+    def _score(self, allocation: Allocation, world: World = EVERYTHING) -> float:
         market = self.instance.market
 
         def welfare(units: Allocation) -> float:
             unsold = market.capacities - units.sum(axis=0)
-            return self.instance.welfare(units) + float(unsold @ market.reserves)
+            kept = (unsold * market.reserves)[world.items]
+            return float(self.instance.values(units)[world.bidders].sum() + kept.sum())
 
         best = welfare(self.instance.optimum().allocation)
         return min(welfare(allocation) / best, 1.0) if best > 0 else 1.0

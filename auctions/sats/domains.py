@@ -1,37 +1,25 @@
 """From a domain's name and a seed to an instance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
-
-from numpy.typing import ArrayLike
 
 from auctions.sats import gsvm, lsvm, mrvm, srvm
 from auctions.sats.java import JavaRandom
 from auctions.sats.model import Model
-from auctions.values.instance import Instance
-from auctions.vocabulary.arrays import is_whole
+from auctions.values.instance import Bidder, Instance, Optimum, Reserves
+from auctions.vocabulary.arrays import Prices, is_whole
 from auctions.vocabulary.market import Market
 
 MODELS = {"gsvm": gsvm.MODEL, "lsvm": lsvm.MODEL, "srvm": srvm.MODEL, "mrvm": mrvm.MODEL}
 _LEGACY_MODELS = {"gsvm": gsvm.LEGACY_MODEL, "lsvm": lsvm.LEGACY_MODEL}
 DOMAINS = tuple(MODELS)
 MAX_BIDDERS = 1_000
-Reserves = ArrayLike | Mapping[str, float] | None
 
 
 class SatsInstance(Instance):
-    """An `Instance` that also knows its `domain`, its `seed` and its bidders' `types`.
+    """An `Instance` that also knows its `domain`, its `seed` and its bidders' `types`."""
 
-    Examples
-    --------
-    >>> instance = load("LSVM", seed=2)
-    >>> instance.domain, instance.seed, instance.types[:2]
-    ('lsvm', 2, ('national', 'regional'))
-    """
-
-    def __init__(
-        self, domain: str, seed: int, model: Model, counts: Mapping[str, int], reserves: Reserves
-    ) -> None:
+    def __init__(self, domain: str, seed: int, model: Model, counts: Mapping[str, int]) -> None:
         self.domain, self.seed, self.types = domain, seed, list_types(counts)
         names = [f"{kind}-{number + 1}" for kind in counts for number in range(counts[kind])]
         typed = zip(names, self.types, strict=True)
@@ -42,13 +30,8 @@ class SatsInstance(Instance):
             groups=model.groups,
             limits={name: model.limits[kind] for name, kind in typed if kind in model.limits},
         )
-        if isinstance(reserves, Mapping):
-            by_index = {market.item(name): price for name, price in reserves.items()}
-            reserves = [by_index.get(item, 0.0) for item in range(market.n_items)]
-        if reserves is not None:
-            market = market.replace(reserves=reserves)
         bidders = model.draw(JavaRandom(seed), self.types)
-        super().__init__(market, bidders, partial(model.solve, bidders, market.reserves))
+        super().__init__(market, bidders, allocate=partial(_allocate, model, bidders))
 
     def __repr__(self) -> str:
         return f"<{self.domain.upper()} instance of seed {self.seed}, {len(self.types)} bidders>"
@@ -60,7 +43,7 @@ def load(
     *,
     legacy: bool = False,
     bidders: Mapping[str, int] | None = None,
-    reserves: Reserves = None,
+    reserves: Reserves | None = None,
 ) -> SatsInstance:
     """Return the instance that SATS 0.8.1, called through pysats, draws from `seed`.
 
@@ -91,7 +74,8 @@ def load(
     if legacy and domain not in _LEGACY_MODELS:
         raise ValueError(f"{domain} has no legacy variant; only {_either(_LEGACY_MODELS)} has one")
     model = (_LEGACY_MODELS if legacy else MODELS)[domain]
-    return SatsInstance(domain, int(seed), model, _check_counts(domain, bidders), reserves)
+    instance = SatsInstance(domain, int(seed), model, _check_counts(domain, bidders))
+    return instance if reserves is None else instance.with_reserves(reserves)
 
 
 def check_domain(domain: str) -> str:
@@ -104,6 +88,12 @@ def check_domain(domain: str) -> str:
 def list_types(counts: Mapping[str, int]) -> tuple[str, ...]:
     """Return the type of each bidder."""
     return tuple(kind for kind, count in counts.items() for _ in range(count))
+
+
+def _allocate(
+    model: Model, bidders: Sequence[Bidder], members: Sequence[int], reserves: Prices
+) -> Optimum:
+    return model.solve([bidders[member] for member in members], reserves)
 
 
 def _check_counts(domain: str, bidders: Mapping[str, int] | None) -> dict[str, int]:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from auctions.values.instance import Instance, Optimum
 from auctions.values.model import ValueModel
+from auctions.vocabulary.arrays import Prices
 from auctions.winners.packing import Packing
 
 
@@ -38,15 +39,16 @@ def make_instance(bidders: Iterable[ValueModel]) -> Instance:
         if counts[name] != 1:
             raise ValueError(f"bidder {name!r} needs one value model, got {counts[name]}")
     models.sort(key=lambda model: market.bidder(model.name))
-    return Instance(market, models, partial(_optimum, models))
+    return Instance(market, models, allocate=partial(_allocate, models))
 
 
-def _optimum(models: Sequence[ValueModel]) -> Optimum:
-    """Determine the winners among everybody's lots."""
+def _allocate(everybody: Sequence[ValueModel], members: Sequence[int], reserves: Prices) -> Optimum:
+    """Determine the winners among the members' lots."""
+    models = [everybody[member] for member in members]
     market, lots = models[0].market, [model.lots() for model in models]
     units = sparse.vstack([each.units for each in lots], format="csr")
     bidders = np.repeat(np.arange(len(lots)), [each.values.size for each in lots])
-    gains = np.concatenate([each.values for each in lots]) - units @ market.reserves
+    gains = np.concatenate([each.values for each in lots]) - units @ reserves
     additive = np.array([not each.exclusive for each in lots])
 
     def by_bidder(entries: np.ndarray) -> sparse.csr_array:
@@ -56,9 +58,10 @@ def _optimum(models: Sequence[ValueModel]) -> Optimum:
 
     # Lots that add up each get an owner of their own, and a limit on them becomes one more item.
     owners = np.where(additive[bidders], len(lots) + np.arange(bidders.size), bidders)
-    limited = np.flatnonzero(additive & (market.max_units < market.ceilings.sum(axis=1)))
+    max_units = market.max_units[members]
+    limited = np.flatnonzero(additive & (max_units < market.ceilings[members].sum(axis=1)))
     needs = sparse.hstack([units, by_bidder(units.sum(axis=1))[:, limited]], format="csr")
-    supply = np.append(market.capacities, market.max_units[limited])
+    supply = np.append(market.capacities, max_units[limited])
     won = Packing(owners, needs, supply, gains).solve()
 
     allocation = (by_bidder(np.ones_like(bidders))[won].T @ units[won]).toarray()

@@ -1,25 +1,22 @@
 """Simulated bidders, and a market filled with them."""
 
-from collections.abc import Callable, Sequence
+import copy
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from math import fsum
+from typing import NamedTuple, Protocol, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from auctions.vocabulary.arrays import Allocation, Bundle, Bundles, Values
+from auctions.vocabulary.arrays import Allocation, Bundle, Bundles, Prices, Values
 from auctions.vocabulary.market import Market
+
+Reserves = ArrayLike | Mapping[str, float]
 
 
 class Bidder(Protocol):
-    """A value function that answers queries. Mechanisms never hold one.
-
-    Examples
-    --------
-    >>> from auctions import sats
-    >>> bidder = sats.load("srvm", seed=1).bidders[0]
-    >>> bidder.demand([1e3, 1e3, 1e3])
-    array([0, 0, 0])
-    """
+    """A value function that answers queries. Mechanisms never hold one."""
 
     def value(self, bundle: ArrayLike) -> float:
         """Return the value of one bundle."""
@@ -36,14 +33,7 @@ class Bidder(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """An efficient allocation. The true optimum exceeds `welfare` by at most the share `gap`.
-
-    Examples
-    --------
-    >>> from auctions import sats
-    >>> round(sats.load("gsvm", seed=10).optimum().welfare, 4)
-    473.6038
-    """
+    """An efficient allocation. The true optimum exceeds `welfare` by at most the share `gap`."""
 
     allocation: Allocation
     values: Values  # (bidders,)
@@ -55,19 +45,28 @@ class Optimum:
         return float(self.values.sum())
 
 
+class World(NamedTuple):
+    """A part of a market whose bidders may win its items, and no others."""
+
+    bidders: slice
+    items: slice
+
+
+EVERYTHING = World(slice(None), slice(None))
+
+
 class Instance:
     """A market and its simulated bidders, in the market's order.
 
     Parameters
     ----------
     solve
-        Finds the efficient allocation. Without it, auctions report welfare but no efficiency.
-
-    Examples
-    --------
-    >>> from auctions import sats
-    >>> sats.load("mrvm", seed=101).market
-    <Market of 10 bidders and 42 items (98 units)>
+        Finds the efficient allocation. Without it or `allocate`, auctions report no efficiency.
+    allocate
+        Finds the efficient allocation among some of the bidders, given by ascending indices, at
+        given reserve prices. It makes `solve` needless, and true VCG payments computable.
+    worlds
+        The independent parts of the market, which a `Result` also scores one by one.
     """
 
     def __init__(
@@ -75,20 +74,76 @@ class Instance:
         market: Market,
         bidders: Sequence[Bidder],
         solve: Callable[[], Optimum] | None = None,
+        *,
+        allocate: Callable[[Sequence[int], Prices], Optimum] | None = None,
+        worlds: Sequence[World] = (EVERYTHING,),
     ) -> None:
         if len(bidders) != market.n_bidders:
             raise ValueError(f"the market names {market.n_bidders} bidders, got {len(bidders)}")
-        self.market, self.bidders, self.solve = market, tuple(bidders), solve
+        self.market, self.bidders, self.worlds = market, tuple(bidders), tuple(worlds)
+        self.solve, self.allocate = solve, allocate
         self._optimum: Optimum | None = None
+        self._vcg_payments: Values | None = None
 
     def optimum(self) -> Optimum:
         """Return the efficient allocation, computed on first use."""
-        if self.solve is None:
-            raise ValueError("this instance has no way to find its efficient allocation")
         if self._optimum is None:
-            self._optimum = self.solve()
+            if self.solve is not None:
+                self._optimum = self.solve()
+            elif self.allocate is not None:
+                self._optimum = self.allocate(range(len(self.bidders)), self.market.reserves)
+            else:
+                raise ValueError("this instance has no way to find its efficient allocation")
         return self._optimum
+
+    def vcg_payments(self) -> Values | None:
+        """Return what VCG charges on true values, or None for an instance without `allocate`.
+
+        The first call solves the market once more for each winner.
+
+        Examples
+        --------
+        >>> from auctions.values import XorBidder, make_instance
+        >>> market = Market([1], ["ann", "bob"])
+        >>> ann, bob = XorBidder(market, "ann", [([1], 11)]), XorBidder(market, "bob", [([1], 9)])
+        >>> make_instance([ann, bob]).vcg_payments()
+        array([9., 0.])
+        """
+        if self.allocate is None:
+            return None
+        if self._vcg_payments is None:
+            best, reserves = self.optimum(), self.market.reserves
+            payments = best.allocation @ reserves
+            gains = best.values - payments
+            for winner in np.flatnonzero(gains > 0):
+                if others := [i for i in range(gains.size) if i != winner]:
+                    without = self.allocate(others, reserves)
+                    instead = without.values - without.allocation @ reserves
+                    # An exact sum keeps a small bidder's payment out of a large one's rounding.
+                    payments[winner] += np.clip(fsum([*instead, *-gains[others]]), 0, gains[winner])
+            self._vcg_payments = payments
+        return self._vcg_payments.copy()
+
+    def values(self, allocation: Allocation) -> Values:
+        """Return each bidder's true value for her bundle."""
+        held = zip(self.bidders, allocation, strict=True)
+        return np.array([bidder.value(bundle) for bidder, bundle in held], dtype=np.float64)
 
     def welfare(self, allocation: Allocation) -> float:
         """Return the true value of an allocation."""
-        return sum(bidder.value(x) for bidder, x in zip(self.bidders, allocation, strict=True))
+        return float(self.values(allocation).sum())
+
+    def with_reserves(self, reserves: Reserves) -> Self:
+        """Return a copy with other reserve prices: one for all items, one each, or {item: price}.
+
+        Items that a mapping leaves out keep theirs.
+        """
+        if self.solve is not None and self.allocate is None:
+            raise ValueError("this instance finds its optimum only at its own reserve prices")
+        if isinstance(reserves, Mapping):
+            by_index = {self.market.item(name): price for name, price in reserves.items()}
+            reserves = [by_index.get(item, old) for item, old in enumerate(self.market.reserves)]
+        other = copy.copy(self)
+        other.market = self.market.replace(reserves=reserves)
+        other.solve = other._optimum = other._vcg_payments = None
+        return other
