@@ -19,8 +19,8 @@ from auctions import (
 )
 from benches.markets import factories, mrvm_worlds
 from benches.output import interval, table
-from bidlab.experiments.seeds import parse_seeds
 from bidlab.reports.statistics import Mean
+from bidlab.runs.seeds import parse_seeds
 from bridges import MultiScaleClock
 
 DEFAULT = MLHCA(MultiScaleClock())

@@ -8,7 +8,7 @@ import numpy as np
 
 from auctions import sats, simulate
 from benches.price_rules import RULES
-from bidlab.plots.style import figure, looks
+from bidlab.reports.style import figure, looks
 
 DOMAINS, SEEDS = ("lsvm", "mrvm"), range(101, 106)
 SHOWN = "multiscale", "calibrated", "too-low", "too-high"

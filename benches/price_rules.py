@@ -11,9 +11,9 @@ import pandas as pd
 
 from auctions import CCA, Instance, presets, sats, simulate
 from benches.output import interval, table
-from bidlab.experiments.designs import Design
-from bidlab.experiments.seeds import parse_seeds
+from bidlab.auction.design import Design
 from bidlab.reports.statistics import Mean, paired
+from bidlab.runs.seeds import parse_seeds
 from bridges import MultiScaleClock
 
 

@@ -5,10 +5,10 @@ import sys
 import time
 from tempfile import TemporaryDirectory
 
-from bidlab.experiments.auction import Settings, run
-from bidlab.sweeps.plan import make_plan
-from bidlab.sweeps.runner import execute
-from bidlab.sweeps.store import Store
+from bidlab.auction.run import Settings, run
+from bidlab.runs.plan import make_plan
+from bidlab.runs.runner import execute
+from bidlab.runs.store import Store
 
 CCA = {"domain": "gsvm", "mechanism": "cca"}
 

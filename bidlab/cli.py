@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from bidlab.commands.auction import auction
-from bidlab.commands.price import price
-from bidlab.commands.regret import regret
+from bidlab.auction.command import auction
 from bidlab.commands.report import report
-from bidlab.commands.solve import solve
 from bidlab.commands.sweep import sweep
-from bidlab.sweeps.worker import insisting_on_ctrl_c
+from bidlab.price.command import price
+from bidlab.regret.command import regret
+from bidlab.runs.worker import insisting_on_ctrl_c
+from bidlab.solve.command import solve
 
 app = App(
     name="bidlab",

@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 
 from _bidlab.storage import PathLike
-from bidlab.experiments.records import Record
-from bidlab.experiments.seeds import Seeds, list_seeds
 from bidlab.reports.frames import runs_frame, scalars
 from bidlab.reports.results import gather, read_results
-from bidlab.sweeps.plan import make_plan
-from bidlab.sweeps.runner import execute
-from bidlab.sweeps.runs import Experiment
-from bidlab.sweeps.store import Store
+from bidlab.runs.plan import make_plan
+from bidlab.runs.records import Record
+from bidlab.runs.runner import execute
+from bidlab.runs.runs import Experiment
+from bidlab.runs.seeds import Seeds, list_seeds
+from bidlab.runs.store import Store
 
 
 def sweep(

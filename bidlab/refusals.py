@@ -10,7 +10,7 @@ def first_refusal(
 
     Examples
     --------
-    >>> from bidlab.experiments.auction import Settings
+    >>> from bidlab.auction.run import Settings
     >>> try:
     ...     Settings(domain="gsvm", clock_rounds="many")
     ... except ValidationError as error:

@@ -16,7 +16,7 @@ import numpy as np
 import bidlab
 from auctions import *
 from auctions.values import *
-from bidlab.experiments import price
+from bidlab.price import run as price
 from bidlab.files import *
 from bridges import MultiScaleClock
 from multiscale import *

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bidlab.cli import main
-from bidlab.sweeps.sweep_file import read_plan
+from bidlab.runs.sweep_file import read_plan
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]

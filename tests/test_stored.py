@@ -7,7 +7,7 @@ import pytest
 import bidlab
 from auctions import Record, answer, resume
 from bidlab.files import read_instance
-from bidlab.sweeps.sweep_file import read_plan
+from bidlab.runs.sweep_file import read_plan
 from multiscale import MSMW, PostedPricer
 
 FIRST = Path(__file__).parent / "stored" / "0.1.0"

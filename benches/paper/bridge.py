@@ -5,7 +5,7 @@ from pathlib import Path
 from benches.output import curve, interval, percent, table
 from benches.paper import published
 from benches.paper.runs import FOLDER, NO_BRIDGE, Domain, collect, column
-from bidlab.plots.style import figure, looks
+from bidlab.reports.style import figure, looks
 
 _LAST_DEMAND = 40
 _SHOWN = 41, 45, 60, 100

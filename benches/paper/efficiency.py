@@ -19,9 +19,9 @@ from benches.paper.runs import (
     column,
     mechanism_of,
 )
-from bidlab.plots.style import figure, looks
 from bidlab.reports import statistics
 from bidlab.reports.statistics import Mean
+from bidlab.reports.style import figure, looks
 
 LEAST_SEEDS = 10  # for any verdict
 _BIDS = {"efficiency": "", "raised": ", raised", "profit_max": ", profit-max"}

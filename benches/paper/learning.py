@@ -9,7 +9,7 @@ from benches.paper import published
 from benches.paper.runs import FOLDER, Domain
 from benches.paper.subjects import METRICS, TYPES, Subject, cohorts, mean_scores
 from benches.paper.tuning import fit, search
-from bidlab.plots.style import COLOURS, figure
+from bidlab.reports.style import COLOURS, figure
 
 TRAINING_SETS = (40, 20), (0, 60), (60, 0)  # demand queries and value queries
 

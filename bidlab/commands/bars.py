@@ -6,7 +6,7 @@ from typing import Any, Self
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from bidlab.sweeps.plan import Plan
+from bidlab.runs.plan import Plan
 
 
 class Bars:

@@ -54,8 +54,8 @@ def run_flags(
 ) -> int:
     """Run an experiment with a command's flags, of which None means not given."""
     from bidlab.commands.running import run_plan
-    from bidlab.experiments.seeds import parse_seeds
-    from bidlab.sweeps.plan import make_plan
+    from bidlab.runs.plan import make_plan
+    from bidlab.runs.seeds import parse_seeds
 
     given = {key: value for key, value in flags.items() if value is not None}
     seeds = parse_seeds(usual_seeds if running.seeds is None else running.seeds)

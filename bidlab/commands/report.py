@@ -16,7 +16,7 @@ def report(folder: Path, /, *, out: Path | None = None, baseline: str | None = N
         The setting, as the tables name it, against which the others are tested.
     """
     import bidlab
-    from bidlab.tables.sweep import print_sheet
+    from bidlab.commands.tally import print_sheet
 
     written = bidlab.report(folder, out, baseline=baseline)
     for sheet in written.tables:

@@ -8,15 +8,17 @@ from typing import Any
 
 from rich.console import Console
 
+from bidlab.auction import table as auction
 from bidlab.commands.bars import Bars
 from bidlab.commands.flags import Running
-from bidlab.experiments.records import Record
+from bidlab.commands.tally import Tally
+from bidlab.price import table as price
+from bidlab.regret import table as regret
 from bidlab.reports.measures import VIEWS
-from bidlab.sweeps.plan import Plan
-from bidlab.sweeps.runner import execute
-from bidlab.sweeps.store import Store
-from bidlab.tables import auction, price, regret
-from bidlab.tables.sweep import Tally
+from bidlab.runs.plan import Plan
+from bidlab.runs.records import Record
+from bidlab.runs.runner import execute
+from bidlab.runs.store import Store
 
 _LISTED_RUNS = 200  # beyond this only means are shown, so that no record need be kept
 _LISTED_FAILURES = 10

@@ -14,6 +14,6 @@ def sweep(file: Path, /, *, running: Running = ONCE) -> int:
         A TOML file that names the experiment, its seeds and lists of settings.
     """
     from bidlab.commands.running import run_plan
-    from bidlab.sweeps.sweep_file import read_plan
+    from bidlab.runs.sweep_file import read_plan
 
     return run_plan(read_plan(file, running.seeds), running)

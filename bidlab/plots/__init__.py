@@ -1,1 +1,1 @@
-"""Figures. Each plot function draws records on a matplotlib axis; `style` holds what they share."""
+"""Plot functions for your own figures. Each draws records on a matplotlib axis."""

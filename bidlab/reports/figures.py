@@ -9,12 +9,14 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from _bidlab.storage import PathLike
-from bidlab.experiments.records import Record, grouped, mean
-from bidlab.plots import auction, price, regret
-from bidlab.plots.style import figure, literal
+from bidlab.auction import figures as auction
+from bidlab.price import figures as price
+from bidlab.regret import figures as regret
 from bidlab.reports.measures import VIEWS
 from bidlab.reports.results import Results
-from bidlab.sweeps.runs import Experiment
+from bidlab.reports.style import figure, literal
+from bidlab.runs.records import Record, grouped, mean
+from bidlab.runs.runs import Experiment
 
 MOST_PANELS = 8  # settings that get panels of their own
 NO_PATHS = (

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from bidlab.experiments.records import Record
 from bidlab.reports.labels import Label
 from bidlab.reports.measures import View
 from bidlab.reports.results import Comparison, Results
+from bidlab.runs.records import Record
 
 
 def scalars(record: Record, *_: Any) -> Record:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bidlab.reports.measures import VIEWS
-from bidlab.sweeps.runs import Identity
+from bidlab.runs.runs import Identity
 
 _Facts = dict[str, Any]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from bidlab.experiments.records import Record
-from bidlab.sweeps.runs import Experiment
+from bidlab.runs.records import Record
+from bidlab.runs.runs import Experiment
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from _bidlab.storage import PathLike, write_atomically
-from bidlab.experiments.records import Record
 from bidlab.reports import figures, frames, page, sheets
 from bidlab.reports.latex import to_latex
 from bidlab.reports.measures import View
 from bidlab.reports.results import Results, read_results
+from bidlab.runs.records import Record
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from itertools import combinations
 from typing import Any
 
 from _bidlab.storage import PathLike
-from bidlab.experiments.records import Record
 from bidlab.reports.labels import Label, label_all
 from bidlab.reports.measures import VIEWS, View
 from bidlab.reports.statistics import Mean, Paired, holm, paired
-from bidlab.sweeps.runs import Experiment, Identity, Run
-from bidlab.sweeps.store import Store
+from bidlab.runs.records import Record
+from bidlab.runs.runs import Experiment, Identity, Run
+from bidlab.runs.store import Store
 
 ALL_PAIRS_UP_TO = 6  # settings on one problem; more are each tested against the first
 

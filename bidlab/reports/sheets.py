@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bidlab.experiments.seeds import spell_seeds
 from bidlab.reports.labels import Label
 from bidlab.reports.measures import View
 from bidlab.reports.results import Comparison, Results
 from bidlab.reports.statistics import Mean
+from bidlab.runs.seeds import spell_seeds
 
 
 @dataclass(frozen=True)

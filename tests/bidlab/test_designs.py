@@ -5,8 +5,8 @@ import json
 import pytest
 
 from auctions import GARP, Enumeration, ExactTraining, FinalCap, Milp, TimeLimitWarning, sats
+from bidlab.auction.design import Design
 from bidlab.cli import main
-from bidlab.experiments.designs import Design
 
 
 @pytest.mark.parametrize("mechanism", ["mlca", "random"])

@@ -5,8 +5,8 @@ import pytest
 
 import bidlab
 from bidlab.cli import main
-from bidlab.commands.regret import regret
-from bidlab.experiments.regret import ADVERSARIES, LEARNERS, STREAMS, Settings, run
+from bidlab.regret.command import regret
+from bidlab.regret.run import ADVERSARIES, LEARNERS, STREAMS, Settings, run
 
 
 @pytest.mark.parametrize("adversary", [*ADVERSARIES, *STREAMS])

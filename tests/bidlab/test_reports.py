@@ -99,7 +99,7 @@ def test_a_failed_run_sets_the_exit_status_and_is_reported(tmp_path, capsys, mon
     def stuck(*_, **__):
         raise SolverError("no luck")
 
-    monkeypatch.setattr("bidlab.experiments.auction.simulate", stuck)
+    monkeypatch.setattr("bidlab.auction.run.simulate", stuck)
     assert main(["auction", "srvm", "--out", str(tmp_path)]) == 1
     assert "seed 1 failed: SolverError: no luck" in capsys.readouterr().err
     assert "no luck" in bidlab.report(tmp_path).page.read_text("utf-8")

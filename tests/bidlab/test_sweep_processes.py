@@ -12,7 +12,7 @@ import pytest
 
 import bidlab
 from bidlab.cli import main
-from bidlab.sweeps.worker import insisting_on_ctrl_c
+from bidlab.runs.worker import insisting_on_ctrl_c
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 

@@ -11,11 +11,11 @@ import pytest
 
 import bidlab
 from auctions import CCA, Increment, sats, simulate
-from bidlab.sweeps.own_parts import fingerprint
-from bidlab.sweeps.plan import make_plan
-from bidlab.sweeps.runner import execute
-from bidlab.sweeps.store import Store
-from bidlab.sweeps.sweep_file import read_plan
+from bidlab.runs.own_parts import fingerprint
+from bidlab.runs.plan import make_plan
+from bidlab.runs.runner import execute
+from bidlab.runs.store import Store
+from bidlab.runs.sweep_file import read_plan
 
 QUICK = {"domain": "srvm", "mechanism": "cca", "clock_rounds": 5}
 SALE = "version = 1\nitems.pen = 1\nbidders.ann.additive.pen = {}\nbidders.bob.additive.pen = 3\n"
@@ -76,7 +76,7 @@ def test_other_spellings_of_a_setting_are_the_same_run():
 def test_another_version_of_bidlab_shares_no_runs(tmp_path, monkeypatch):
     bidlab.sweep("auction", **QUICK, out=tmp_path)
     older = make_plan("auction", [QUICK], [1])
-    monkeypatch.setattr("bidlab.sweeps.plan._version", lambda: "9.0")
+    monkeypatch.setattr("bidlab.runs.plan._version", lambda: "9.0")
     bidlab.sweep("auction", **QUICK, out=tmp_path)
 
     assert "CCA, bidlab 9.0" in bidlab.load(tmp_path)["setting"].tolist()
@@ -211,7 +211,7 @@ def test_an_edit_to_own_code_changes_its_fingerprint(edit, monkeypatch):
 def test_a_fingerprint_is_the_same_in_every_process_and_own_modules_travel(tmp_path):
     (tmp_path / "mine.py").write_text(OWN_CODE)
     script = (
-        "import mine, pickle; from bidlab.sweeps.own_parts import Parcel, fingerprint\n"
+        "import mine, pickle; from bidlab.runs.own_parts import Parcel, fingerprint\n"
         "open('packed', 'wb').write(pickle.dumps(Parcel(mine.rule)))\n"
         "print(fingerprint(mine.rule))"
     )

@@ -1,0 +1,1 @@
+"""`bidlab auction`: a market, a conduct and a mechanism."""

@@ -1,0 +1,1 @@
+"""`bidlab regret`: learners against an adversary."""

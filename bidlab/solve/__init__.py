@@ -1,0 +1,1 @@
+"""`bidlab solve`: winners and payments for sealed bids."""
