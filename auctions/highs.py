@@ -30,8 +30,8 @@ class TimeLimitError(SolverError):
 class Program:
     """Maximise ``gains.x`` with ``row_lower <= matrix @ x <= row_upper``.
 
-    Bounds and `integer` are broadcast. HiGHS' tolerances are absolute, so callers
-    scale their gains to about 1e3 at most.
+    Bounds and `integer` are broadcast. HiGHS' tolerances are absolute, about 1e-7, so callers
+    scale the largest gain to between 1e3 and 1e6, above which HiGHS warns of excessive costs.
     """
 
     gains: ArrayLike
@@ -75,10 +75,7 @@ def maximise(
     integer = _load(highs, program)
     if start is not None:
         _check(highs.setSolution(start.size, np.arange(start.size, dtype=np.int32), start), "start")
-    if integer.any():
-        _run_interruptibly(highs)
-    else:
-        highs.run()
+    _run(highs)
 
     status, info = highs.getModelStatus(), highs.getInfo()
     if status == _Status.kInfeasible:
@@ -88,6 +85,8 @@ def maximise(
         error = TimeLimitError if status == _Status.kTimeLimit else SolverError
         raise error(f"HiGHS found no solution: {highs.modelStatusToString(status)}")
     solution = highs.getSolution()
+    if not (solution.value_valid and (integer.any() or solution.dual_valid)):
+        raise SolverError("HiGHS reported a solution, but holds none")
     x = np.array(solution.col_value)
     x[integer] = np.round(x[integer]) + 0.0  # the sum turns -0.0 into 0.0
     optimal = status == _Status.kOptimal
@@ -96,15 +95,22 @@ def maximise(
     return Solution(x, bound, optimal, -np.array(solution.row_dual))
 
 
-def _run_interruptibly(highs: Any) -> None:
-    """Solve in a second thread, since Ctrl-C reaches only a main thread that is in Python."""
+def _run(highs: Any) -> None:
+    """Solve in a thread of its own.
+
+    HiGHS fixes its number of threads at each calling thread's first solve, and refuses another
+    number later, so a user's own solves must not share a thread with ours. And Ctrl-C reaches only
+    a main thread that is in Python.
+    """
     stop = Event()
     highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(stop.is_set()))
     with ThreadPoolExecutor(1) as pool:
         try:
-            pool.submit(highs.run).result()
+            status = pool.submit(highs.run).result()
         finally:
             stop.set()
+    if status == highspy.HighsStatus.kError:
+        raise SolverError(f"HiGHS failed: {highs.modelStatusToString(highs.getModelStatus())}")
 
 
 def _load(highs: Any, program: Program) -> NDArray[np.bool_]:

@@ -32,8 +32,21 @@ PAYMENT_RULES: dict[str, PaymentRule] = {
 }
 
 
-def settle(market: Market, bids: Bids, rule: PaymentRule = vcg) -> Outcome:
+def payment_rule(rule: str | PaymentRule) -> PaymentRule:
+    """Return the rule of that name, or `rule` itself if it is a function."""
+    if callable(rule):
+        return rule
+    if not isinstance(rule, str) or rule not in PAYMENT_RULES:
+        names = ", ".join(map(repr, PAYMENT_RULES))
+        raise ValueError(f"a payment rule is one of {names} or a function, got {rule!r}")
+    return PAYMENT_RULES[rule]
+
+
+def settle(market: Market, bids: Bids, rule: str | PaymentRule = "vcg") -> Outcome:
     """Determine the winners exactly, and charge them by `rule`.
+
+    The rule is "vcg", "vcg-nearest", "pay-as-bid", or a function of the market, the bids and the
+    winners.
 
     Examples
     --------
@@ -43,6 +56,7 @@ def settle(market: Market, bids: Bids, rule: PaymentRule = vcg) -> Outcome:
     >>> outcome.winning_bids, outcome.payments
     (array([0]), array([3., 0.]))
     """
+    charge = payment_rule(rule)
     winners = determine_winners(market, bids)
-    payments = rule(market, bids, winners)
+    payments = charge(market, bids, winners)
     return Outcome(winners.winning_bids, winners.allocation, winners.values, payments)

@@ -249,3 +249,11 @@ def test_many_equal_bidders_pay_their_bids_and_win_the_same_way_twice():
     first, second = (settle(market, bids, vcg_nearest) for _ in range(2))
     assert first.winning_bids.tolist() == second.winning_bids.tolist()
     assert sorted(first.payments[first.payments > 0]) == pytest.approx([0.1] * 3)
+
+
+def test_a_rule_is_a_name_or_a_function():
+    market, bids = Market([1, 1], 3), local_and_global(90, 20, 100)
+    for name, rule in PAYMENT_RULES.items():
+        assert settle(market, bids, name).revenue == settle(market, bids, rule).revenue
+    with pytest.raises(ValueError, match=r"one of 'vcg', .* got 'core'"):
+        settle(market, bids, "core")
