@@ -1,6 +1,6 @@
 """Iterative combinatorial auctions: MLHCA, its baselines, payment rules and value models."""
 
-from auctions import domains, presets, sats
+from auctions import conduct, domains, presets, sats
 from auctions.learning.exact import ExactTraining
 from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
 from auctions.learning.training import Learner, MixedTraining, Recipe
@@ -96,6 +96,7 @@ __all__ = [
     "ValueQuery",
     "Winners",
     "answer",
+    "conduct",
     "determine_winners",
     "domains",
     "part",

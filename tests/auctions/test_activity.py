@@ -110,12 +110,12 @@ def test_truthful_sats_bidders_pass_garp_and_every_cap(domain):
     result = simulate(mechanism, instance, seed=0)
     assert result.demand_queries == 25
     assert result.value_queries > 5
+    assert not any(result.curbed)
 
 
-def test_truthful_bidders_break_the_points_rule_when_prices_fall():
+def test_truthful_bidders_are_curbed_by_the_points_rule_when_prices_fall():
     mechanism = CCA(Wandering(sats.average_item_values("srvm")), activity_rules=[Points()])
-    with pytest.raises(ValueError, match="breaks the points rule"):
-        simulate(mechanism, sats.load("srvm", seed=7), seed=0)
+    assert any(simulate(mechanism, sats.load("srvm", seed=7), seed=0).curbed)
 
 
 def test_points_weigh_the_items():
