@@ -63,7 +63,7 @@ class Result:
     @property
     def networks(self) -> Sequence[Network] | None:
         """The last network trained for each bidder, or None if the auction trained none."""
-        return self.auction.networks
+        return getattr(self.auction, "networks", None)
 
     @cached_property
     def prediction_errors(self) -> Values | None:
