@@ -1,30 +1,63 @@
-"""The ways in which bidlab compiles a function."""
+"""How bidlab compiles: Python calls a `kernel`, and only kernels call a `subroutine`.
+
+Under ``NUMBA_DISABLE_JIT=1`` both run as Python, for debuggers and coverage tools.
+"""
 
 import hashlib
 import inspect
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+import numpy as np
+from numba import config, extending, njit
 from numba.core import event
 
 from _bidlab.notice import NOTICE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Decorator = Callable[[Function], Function]
 
 event.register("numba:compile", NOTICE)
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel(
+    *, fastmath: bool | set[str] = False, inline: bool = False, allocates: bool = True
+) -> Decorator[Function]:
     """Compile on first call, release the GIL, and cache on disk where a folder is writable.
 
-    `options` go to `numba.njit`. Import kernels of other files by name
-    (``from module import callee``), so that an edit to them reaches the cache.
-    """
+    Import kernels of other files by name (``from module import callee``), so that an edit to them
+    reaches the cache.
 
+    Parameters
+    ----------
+    fastmath
+        LLVM's fast-math flags, or True for all of them.
+    inline
+        Copy the code into each kernel that calls it.
+    allocates
+        Whether it makes arrays. If not, it need not count references to views, whose atomic
+        operations cost several times as much as a pricing round or a move of a search.
+    """
+    # Every option is set, or the cached code would have those of whichever kernel called it first.
+    return _compiler(fastmath=fastmath, forceinline=inline, _nrt=allocates)
+
+
+def subroutine(**options: Any) -> Decorator[Function]:
+    """Compile with no entry from Python. The `numba.njit` options not given are the caller's."""
+    return _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+
+
+def intrinsic(meaning: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make a numba intrinsic, for which `meaning` stands in when kernels run as Python."""
+    return lambda emitter: meaning if config.DISABLE_JIT else extending.intrinsic(emitter)
+
+
+def _compiler(**options: Any) -> Decorator[Function]:
     def decorate(function: Function) -> Function:
+        if config.DISABLE_JIT:
+            return cast(Function, _as_python(function))
         jit = njit(nogil=True, error_model="numpy", **options)
         callees = (getattr(each, "kernel_sources", ()) for each in function.__globals__.values())
         sources = {Path(inspect.getfile(function))}.union(*callees)
@@ -36,6 +69,20 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, jitted)
 
     return decorate
+
+
+def _as_python(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Run as compiled code does: overflow is silent, and a record's fields are attributes."""
+
+    def viewed(value: Any) -> Any:
+        return value.view(np.recarray) if type(value) is np.ndarray and value.dtype.names else value
+
+    @wraps(function)
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return function(*map(viewed, arguments), **keywords)
+
+    return run
 
 
 def _cache(jitted: Any, sources: set[Path]) -> bool:
@@ -61,22 +108,6 @@ def _digest(source: Path) -> str:
     return hashlib.sha256(source.read_bytes()).hexdigest()
 
 
-def subroutine(**options: Any) -> Callable[[Function], Function]:
-    """Compile a function that only kernels call, which saves compiling its entry from Python."""
-    return kernel(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
-
-
-# Counting references to array views takes atomic operations, which would cost several times as much
-# as a pricing round or a move of a search. Code that allocates nothing can do without them.
+# The two usual subroutines. Neither allocates.
 hot = subroutine(_nrt=False, forceinline=False)
 inlined = subroutine(_nrt=False, forceinline=True)
-
-
-def compiled(
-    *fastmath: str, inline: bool = False, allocates: bool = False
-) -> Callable[[Function], Function]:
-    """Compile with exactly these LLVM fast-math flags, and count no references unless `allocates`.
-
-    Both options are always set, or a callee would inherit its caller's.
-    """
-    return kernel(fastmath=set(fastmath) or False, forceinline=inline, _nrt=allocates)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -118,7 +118,7 @@ def check_rewards(
     return matrix
 
 
-@compiled()
+@kernel(allocates=False)
 def _first_bad_row(rewards: Floats, ranges: Floats, signed: bool) -> int:
     floor = -SLACK if signed else 0.0
     for t in range(rewards.shape[0]):

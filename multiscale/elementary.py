@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
@@ -15,7 +15,7 @@ _CUTOFF = 300.0
 
 
 # Only `contract`: reassociation would cancel the rounding constant.
-@compiled("contract", inline=True)
+@kernel(fastmath={"contract"}, inline=True, allocates=False)
 def exp(x: float) -> float:
     """Return e^x, but 0 below -300 (subnormals are slow) and e^300 above 300."""
     clamped = min(max(x, -_CUTOFF), _CUTOFF)
@@ -29,7 +29,7 @@ def exp(x: float) -> float:
     return series * power if x > -_CUTOFF else 0.0
 
 
-@compiled("contract", inline=True)
+@kernel(fastmath={"contract"}, inline=True, allocates=False)
 def log1p(x: float) -> float:
     """Return ln(1 + x) for finite x > -1."""
     bits = np.float64(1 + x).view(np.int64)

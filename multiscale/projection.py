@@ -9,13 +9,17 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats, check_ranges, vector
 from multiscale.elementary import exp
 
 TOLERANCE = 1e-13  # on sum(p) - 1, which is exactly the l1 error of p
 MAX_LOG_WEIGHT = 1e15  # beyond it, neighbouring doubles are a large factor apart
-_MAX_PASSES = 200
+_HALLEY_PASSES = 8  # it triples the digits in each, so by then it has stalled
+_NEAR = 20.0  # the factor by which sum(p) may be off, for Halley's method to go on
+_MOST_NEWTON_STEPS = 4.0  # in one of Halley's, whose denominator can reach zero
+# Each quarters the product of ln sum(p) and its slope, which the limits keep within 2^1100.
+_NEWTON_PASSES = 550
 
 
 def project(log_weights: ArrayLike, ranges: ArrayLike) -> Floats:
@@ -42,48 +46,57 @@ def project(log_weights: ArrayLike, ranges: ArrayLike) -> Floats:
     if log_p.max() < -MAX_LOG_WEIGHT:
         raise ValueError(f"at least one of log_weights must be above {-MAX_LOG_WEIGHT:g}")
     p = np.empty_like(log_p)
-    for _ in range(2):  # a large lambda has too few digits; the second solve supplies the rest
-        normalise(log_p, p, rates, 0.0)
+    normalise(log_p, p, rates, 0.0)
     return p
 
 
-@compiled("contract")
+@kernel(fastmath={"contract"}, allocates=False)
 def normalise(log_p: Floats, p: Floats, rates: Floats, guess: float) -> float:
     """Project `log_p` in place, write its exponential to `p`, and return lambda.
 
-    Halley's method on ln sum(p), from `guess`. That function is convex and decreasing, so every
-    Newton point is a lower bound on the root, and tightens the bracket that guards the steps.
+    Halley's method on ln sum(p) takes about two passes from a good `guess`. Where it strays or
+    stalls, a slower method that cannot fail starts afresh.
     """
-    shift, low, high = guess, -np.inf, np.inf
-    for _ in range(_MAX_PASSES):
+    shift = guess
+    for _ in range(_HALLEY_PASSES):
         total, first, second = _moments(log_p, p, rates, shift)
         if abs(total - 1) <= TOLERANCE:
+            for i in range(log_p.size):
+                log_p[i] -= shift * rates[i]
+            return shift
+        if not 1 / _NEAR < total < _NEAR:
             break
-        if not 0.05 < total < 20 and (low == -np.inf or high == np.inf):
-            low, high = _bracket(log_p, rates)
-            if not low <= shift <= high:
-                shift = low
-                continue
-        if total < 1:
-            high = shift
-        if total > 0:
-            slope = first / total
-            newton = math.log(total) / slope
-            low = max(low, shift + newton)
-            step = shift + newton / (1 - min(0.75, newton * (second / first - slope) / 2))
-        else:
-            step = low
-        if not low <= step <= high:
-            step = low if high == np.inf else (low + high) / 2
-        if step == shift or low > high:
-            break
-        shift = step
+        slope = first / total
+        newton = math.log(total) / slope
+        shift += newton / max(1 - newton * (second / first - slope) / 2, 1 / _MOST_NEWTON_STEPS)
+    return _normalise_from_below(log_p, p, rates)
+
+
+@kernel(fastmath={"contract"}, allocates=False)
+def _normalise_from_below(log_p: Floats, p: Floats, rates: Floats) -> float:
+    """Do as `normalise`, by Newton's method from the lambda at which the largest weight is 1.
+
+    That lambda is taken off first, so the passes add only terms of one sign, and lose no digits
+    however far apart the ranges are. Since ln sum(p) is convex, no step passes the root.
+    """
+    leader = 0
     for i in range(log_p.size):
-        log_p[i] -= shift * rates[i]
-    return shift
+        if log_p[i] / rates[i] > log_p[leader] / rates[leader]:
+            leader = i
+    least, shift = log_p[leader] / rates[leader], 0.0
+    for i in range(log_p.size):
+        log_p[i] = 0.0 if i == leader else min(log_p[i] - least * rates[i], 0.0)
+    for _ in range(_NEWTON_PASSES if math.isfinite(least) else 0):
+        total, first, _second = _moments(log_p, p, rates, shift)
+        if total <= 1 + TOLERANCE:
+            for i in range(log_p.size):
+                log_p[i] -= shift * rates[i]
+            return least + shift
+        shift += math.log(total) * total / first
+    raise FloatingPointError("the weights have no projection: one is not a number, or all are 0")
 
 
-@compiled("contract", "reassoc")
+@kernel(fastmath={"contract", "reassoc"}, allocates=False)
 def _moments(log_p: Floats, p: Floats, rates: Floats, shift: float) -> tuple[float, float, float]:
     total = first = second = 0.0
     for i in range(log_p.size):
@@ -93,13 +106,3 @@ def _moments(log_p: Floats, p: Floats, rates: Floats, shift: float) -> tuple[flo
         first += weight * rates[i]
         second += weight * rates[i] * rates[i]
     return total, first, second
-
-
-@compiled()
-def _bracket(log_p: Floats, rates: Floats) -> tuple[float, float]:
-    """At the root no term exceeds 1, and some term is at least 1/k."""
-    low, high, log_size = -np.inf, -np.inf, math.log(log_p.size)
-    for i in range(log_p.size):
-        low = max(low, log_p[i] / rates[i])
-        high = max(high, (log_p[i] + log_size) / rates[i])
-    return low, high

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats
 
 __all__ = [
@@ -123,7 +123,7 @@ def leader_trap(rounds: int, rng: Generator) -> Floats:
     return values
 
 
-@compiled(allocates=True)
+@kernel()
 def _undercut(prices: Floats, values: Floats) -> None:
     revenue = np.zeros(prices.size)
     for t in range(values.size):

@@ -13,10 +13,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
-from _bidlab.jit import kernel
+from _bidlab.jit import intrinsic, kernel
 
 LANES = 16
 Blocks = NDArray[np.float32]  # (rows, LANES)
@@ -38,6 +38,16 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
+class _PythonLanes(np.ndarray):
+    """Lanes in kernels that run as Python. They are values, so ``+=`` makes new ones."""
+
+    __iadd__ = np.ndarray.__add__  # type: ignore[assignment]
+
+
+def _python(numbers: Any) -> _PythonLanes:
+    return np.full(LANES, numbers, np.float32).view(_PythonLanes)
+
+
 @kernel()
 def zero_blocks(rows: int) -> Blocks:
     """Allocate blocks that each lie within one cache line, which doubles the speed of loads."""
@@ -51,7 +61,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [arguments[1]])
 
 
-@intrinsic
+@intrinsic(lambda blocks, row: _python(blocks[row]))
 def load(_: Any, blocks: Any, row: Any) -> Any:
     """Return ``blocks[row]``."""
 
@@ -62,7 +72,7 @@ def load(_: Any, blocks: Any, row: Any) -> Any:
     return _lanes(blocks, types.intp), emit
 
 
-@intrinsic
+@intrinsic(operator.setitem)
 def store(_: Any, blocks: Any, row: Any, value: Any) -> Any:
     """Set ``blocks[row] = value``."""
 
@@ -95,37 +105,37 @@ def _select(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
-@intrinsic
+@intrinsic(_python)
 def lanes(_: Any, number: Any) -> Any:
     """Return a number in every lane."""
     return _operation(lambda builder, x: x, number)
 
 
-@intrinsic
+@intrinsic(lambda a, b, then: _python(np.where(a < b, then, 0)))
 def if_less(_: Any, a: Any, b: Any, then: Any) -> Any:
     """Return `then` in the lanes where a < b, and 0 in the others."""
     return _operation(lambda builder, x, y, z: _select(builder, x, y, z, _VECTOR(None)), a, b, then)
 
 
-@intrinsic
+@intrinsic(np.minimum)
 def minimum(_: Any, a: Any, b: Any) -> Any:
     """Return the lesser in each lane."""
     return _operation(lambda builder, x, y: _select(builder, x, y, x, y), a, b)
 
 
-@intrinsic
+@intrinsic(np.maximum)
 def maximum(_: Any, a: Any, b: Any) -> Any:
     """Return the greater in each lane."""
     return _operation(lambda builder, x, y: _select(builder, y, x, x, y), a, b)
 
 
-@intrinsic
+@intrinsic(np.sqrt)
 def sqrt(_: Any, a: Any) -> Any:
     """Return the root of each lane."""
     return _operation(lambda builder, x: _call(builder, "llvm.sqrt", _VECTOR, x), a)
 
 
-@intrinsic
+@intrinsic(lambda a: np.asarray(a).sum())
 def total(_: Any, a: Any) -> Any:
     """Return the sum of the lanes."""
 
@@ -135,7 +145,7 @@ def total(_: Any, a: Any) -> Any:
     return _operation(build, a, result=types.float32)
 
 
-@intrinsic
+@intrinsic(lambda factors, blocks, row, stride: factors @ blocks[row + stride * np.arange(LANES)])
 def combine(_: Any, factors: Any, blocks: Any, row: Any, stride: Any) -> Any:
     """Return the sum over the lanes k of ``factors[k] * blocks[row + k * stride]``."""
 
@@ -158,7 +168,7 @@ def combine(_: Any, factors: Any, blocks: Any, row: Any, stride: Any) -> Any:
 
 
 def _define(instruction: str, *operators: Any) -> None:
-    @intrinsic
+    @intrinsic(operators[0])
     def apply(_: Any, a: Any, b: Any) -> Any:
         return _operation(lambda builder, *x: getattr(builder, instruction)(*x, flags=_FLAGS), a, b)
 

@@ -1,5 +1,6 @@
 """The multi-unit monotone value network (mMVNN) of Soumalias et al. (AAAI 2024)."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from auctions.networks.wiring import Layout, lay_out
 from auctions.vocabulary.arrays import Values, check_bundles
 
 Floats = NDArray[np.floating]
-_locate = locate.py_func  # type: ignore[attr-defined]
+_locate = inspect.unwrap(locate)  # as Python, so that building a network compiles nothing
 
 
 class Layer(NamedTuple):

@@ -1,11 +1,12 @@
 """The value function of GSVM and LSVM: connected items are worth more than their sum."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import types
 
-from _bidlab.jit import kernel
+from _bidlab.jit import intrinsic, kernel
 from auctions.optimisers.lattice import Codes, Lattice
 from auctions.sats.tabulated import TabulatedBidder
 from auctions.vocabulary.arrays import Values
@@ -47,6 +48,14 @@ class SynergyBidder(TabulatedBidder):
         return _values(codes, self._counted_mask, self.base_values, self._factors, self._neighbours)
 
 
+@intrinsic(lambda bits: int(bits & -bits).bit_length() - 1)
+def _trailing_zeros(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
+
+    return bits(bits), emit
+
+
 @kernel()
 def _values(
     masks: Codes, counted: int, base_values: Values, factors: Values, neighbours: Codes
@@ -57,7 +66,7 @@ def _values(
         while unseen:
             frontier, size, total = unseen & -unseen, 0, 0.0
             while frontier:
-                item = trailing_zeros(frontier)
+                item = _trailing_zeros(frontier)
                 unseen ^= 1 << item
                 frontier = (frontier | neighbours[item]) & unseen
                 size += 1

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats, Indices, Seed, distribution, number
 from multiscale.elementary import log1p
 from multiscale.learners.base import Bandit, FullInformation
@@ -146,7 +146,7 @@ def bandit_bound(table: Floats, rounds: int, totals: Floats) -> Floats:
     return exploring + k * c * table[COMPLEXITY] / _gamma(k, max(rounds, 1))
 
 
-@compiled("contract")
+@kernel(fastmath={"contract"}, allocates=False)
 def _recompute(table: Floats) -> None:
     """Set P from the scores and rates. The last lambda is taken off first, to keep digits."""
     last = table[LAMBDA, 0]
@@ -157,7 +157,7 @@ def _recompute(table: Floats) -> None:
     table[LAMBDA, 0] += normalise(table[LOG_P], table[P], table[RATE], 0.0)
 
 
-@compiled("contract")
+@kernel(fastmath={"contract"}, allocates=False)
 def prod_learn(table: Floats, alpha: float, most_eta: float, rewards: Floats) -> None:
     """Take one round of anytime Prod, in place."""
     eta, score, squares = table[ETA], table[SCORE], table[SQUARES]
@@ -171,7 +171,7 @@ def prod_learn(table: Floats, alpha: float, most_eta: float, rewards: Floats) ->
     _recompute(table)
 
 
-@compiled()
+@kernel(allocates=False)
 def _advance(table: Floats, alpha: float, most_eta: float, rewards: Floats, played: Floats) -> None:
     for t in range(rewards.shape[0]):
         for i in range(rewards.shape[1]):
@@ -179,12 +179,12 @@ def _advance(table: Floats, alpha: float, most_eta: float, rewards: Floats, play
         prod_learn(table, alpha, most_eta, rewards[t])
 
 
-@compiled()
+@kernel(allocates=False)
 def _gamma(actions: int, t: int) -> float:
     return min(0.5, math.sqrt(actions / t))
 
 
-@compiled()
+@kernel(allocates=False)
 def bandit_draw(table: Floats, t: int, uniform: float) -> tuple[int, float]:
     """Bring the distribution up to round `t`, counted from 1, and draw from it."""
     gamma = _gamma(table.shape[1], t)
@@ -194,13 +194,13 @@ def bandit_draw(table: Floats, t: int, uniform: float) -> tuple[int, float]:
     return draw_mixed(table[P], table[UNIFORM], gamma, uniform)
 
 
-@compiled()
+@kernel(allocates=False)
 def bandit_learn(table: Floats, t: int, arm: int, probability: float, reward: float) -> None:
     """Add the estimate from round `t`'s draw to the action's score."""
     table[SCORE, arm] += (1 - _gamma(table.shape[1], t)) * reward / table[RANGE, arm] / probability
 
 
-@compiled()
+@kernel(allocates=False)
 def _play(table: Floats, rounds: int, rewards: Floats, uniforms: Floats, arms: Indices) -> None:
     for t in range(arms.size):
         arm, probability = bandit_draw(table, rounds + t + 1, uniforms[t])

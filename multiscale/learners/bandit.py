@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, count, distribution, number, one_of
 from multiscale.learners.base import Bandit
 from multiscale.learners.sampling import draw_mixed
@@ -113,12 +113,12 @@ class BanditMSMW(StochasticMirrorDescent):
         return 2 * gamma * totals + learning
 
 
-@compiled()
+@kernel(allocates=False)
 def _draw(table: Floats, gamma: float, uniform: float) -> tuple[int, float]:
     return draw_mixed(table[P], table[EXPLORATION], gamma, uniform)
 
 
-@compiled("contract", "reassoc")
+@kernel(fastmath={"contract", "reassoc"}, allocates=False)
 def _learn(table: Floats, arm: int, estimate: float) -> None:
     log_p, p, rates = table[LOG_P], table[P], table[RATE]
     gain = rates[arm] * estimate
@@ -130,7 +130,7 @@ def _learn(table: Floats, arm: int, estimate: float) -> None:
     normalise(log_p, p, rates, math.log1p(added) * (1 + added) / slope)  # a free Newton step
 
 
-@compiled()
+@kernel(allocates=False)
 def _play(table: Floats, gamma: float, rewards: Floats, uniforms: Floats, arms: Indices) -> None:
     for t in range(arms.size):
         arm, probability = _draw(table, gamma, uniforms[t])

@@ -126,17 +126,17 @@ class FullInformation(Learner):
         row = floats(rewards, "rewards")
         if row.shape != self.ranges.shape:
             raise ValueError(f"expected {self.ranges.size} rewards, got shape {row.shape}")
-        self.learn(check_rewards(row[None], self.ranges, self.signed))
+        self.play_mixed(check_rewards(row[None], self.ranges, self.signed))
 
     def run(self, rewards: ArrayLike) -> Floats:
         """Learn from a (rounds, actions) matrix, and return each round's expected reward."""
         matrix = check_rewards(rewards, self.ranges, self.signed)
         earned = np.empty(len(matrix))
         for rows in stretches(*matrix.shape):
-            earned[rows] = np.vecdot(self.learn(matrix[rows]), matrix[rows])
+            earned[rows] = np.vecdot(self.play_mixed(matrix[rows]), matrix[rows])
         return earned
 
-    def learn(self, rewards: Floats) -> Floats:
+    def play_mixed(self, rewards: Floats) -> Floats:
         """Learn from each row of checked `rewards`, and return the distributions played."""
         played = np.empty(rewards.shape)
         self.advance(rewards, played)
@@ -150,7 +150,7 @@ class FullInformation(Learner):
 
     def play(self, rewards: Floats) -> Indices:
         arms = np.empty(len(rewards), dtype=np.int64)
-        draw_each(self.learn(rewards), self._rng.random(arms.size), arms)
+        draw_each(self.play_mixed(rewards), self._rng.random(arms.size), arms)
         return arms
 
 

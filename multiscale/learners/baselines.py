@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, count, distribution, number, one_of
 from multiscale.learners.bandit import StochasticMirrorDescent
 from multiscale.learners.base import Bandit
@@ -151,13 +151,13 @@ class Thompson(Counting):
         return arms
 
 
-@compiled()
+@kernel(allocates=False)
 def _count(table: Floats, arm: int, reward: float) -> None:
     table[PULLS, arm] += 1
     table[SUCCESSES, arm] += min(reward / table[RANGE, arm], 1.0)
 
 
-@compiled()
+@kernel(allocates=False)
 def _highest_bound(table: Floats, rounds: int) -> int:
     k, top = table.shape[1], 0.0
     for i in range(k):
@@ -174,14 +174,14 @@ def _highest_bound(table: Floats, rounds: int) -> int:
     return best
 
 
-@compiled()
+@kernel(allocates=False)
 def _play_ucb(table: Floats, rounds: int, rewards: Floats, arms: Indices) -> None:
     for t in range(arms.size):
         arms[t] = _highest_bound(table, rounds + t)
         _count(table, arms[t], rewards[t, arms[t]])
 
 
-@compiled(allocates=True)
+@kernel()
 def _best_sample(table: Floats, rng: np.random.Generator) -> int:
     best, highest = 0, -1.0
     for i in range(table.shape[1] - 1, -1, -1):
@@ -193,7 +193,7 @@ def _best_sample(table: Floats, rng: np.random.Generator) -> int:
     return best
 
 
-@compiled(allocates=True)
+@kernel()
 def _play_thompson(table: Floats, rng: np.random.Generator, rewards: Floats, arms: Indices) -> None:
     for t in range(arms.size):
         arms[t] = _best_sample(table, rng)

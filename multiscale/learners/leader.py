@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import MIN_RATE, Floats, Indices, Seed, number
 from multiscale.learners import anytime
 from multiscale.learners.anytime import COMPLEXITY, RANGE, P, prod_learn
@@ -114,7 +114,7 @@ def _certain(arm: int, size: int) -> Floats:
     return p
 
 
-@compiled()
+@kernel(allocates=False)
 def _follow(totals: Floats, rewards: Floats, played: Floats) -> None:
     for t in range(rewards.shape[0]):
         leader = totals.argmax()
@@ -123,7 +123,7 @@ def _follow(totals: Floats, rewards: Floats, played: Floats) -> None:
             totals[i] += rewards[t, i]
 
 
-@compiled(inline=True)
+@kernel(inline=True, allocates=False)
 def _learn(table: Floats, status: Floats, fallback: Floats, rewards: Floats, width: int) -> None:
     """Take one round, in which only the first `width` rewards are not zero."""
     leader, leading = int(status[LEADER]), not status[GUARDING]
@@ -147,7 +147,7 @@ def _learn(table: Floats, status: Floats, fallback: Floats, rewards: Floats, wid
     status[GUARDING] = unsafe > 0
 
 
-@compiled()
+@kernel(allocates=False)
 def _advance(
     table: Floats, status: Floats, fallback: Floats, rewards: Floats, played: Floats
 ) -> None:
@@ -160,7 +160,7 @@ def _advance(
         _learn(table, status, fallback, rewards[t], width)
 
 
-@compiled(allocates=True)
+@kernel()
 def _sell(
     table: Floats, status: Floats, fallback: Floats, reach: Indices, uniforms: Floats, arms: Indices
 ) -> None:

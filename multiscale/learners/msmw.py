@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import (
     MAX_RANGE,
     MIN_RANGE,
@@ -237,7 +237,7 @@ def _scaled_start(ranges: Floats, prior: ArrayLike | None, initial: ArrayLike | 
     return distribution(initial, "initial", ranges.size, least=0)
 
 
-@compiled("contract", "reassoc")
+@kernel(fastmath={"contract", "reassoc"}, allocates=False)
 def step(
     log_p: Floats, p: Floats, rates: Floats, linear: bool, rewards: Floats
 ) -> tuple[float, float]:
@@ -259,7 +259,7 @@ def step(
     return earned, second_moment
 
 
-@compiled()
+@kernel(allocates=False)
 def _advance(
     log_p: Floats,
     p: Floats,
@@ -278,7 +278,7 @@ def _advance(
     return second_moment
 
 
-@compiled()
+@kernel(allocates=False)
 def _step_each(log_p: Floats, p: Floats, rates: Floats, rewards: Floats) -> None:
     for learner in range(log_p.shape[0]):
         for i in range(log_p.shape[1]):

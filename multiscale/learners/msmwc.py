@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import (
     MIN_RATE,
     Floats,
@@ -112,7 +112,7 @@ class MsMwC(FullInformation):
         return errors + divergences(self.ranges, self._start) / self.eta
 
 
-@compiled()
+@kernel(allocates=False)
 def _lean(table: Floats, scratch: Floats, played: Floats) -> None:
     """Write the distribution to play: one step from the state, along the hint."""
     for i in range(played.size):
@@ -120,7 +120,7 @@ def _lean(table: Floats, scratch: Floats, played: Floats) -> None:
     step(scratch, played, table[RATE], False, table[HINT])
 
 
-@compiled(allocates=True)
+@kernel()
 def _advance(table: Floats, rewards: Floats, hints: Floats, played: Floats) -> None:
     scratch = np.empty(table.shape[1])
     for t in range(rewards.shape[0]):

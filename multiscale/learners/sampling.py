@@ -1,12 +1,12 @@
 """Turning a uniform number into an action. The numbers are drawn outside the kernels."""
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats, Indices
 
 _BLOCK = 32
 
 
-@compiled("reassoc")
+@kernel(fastmath={"reassoc"}, allocates=False)
 def draw(p: Floats, uniform: float) -> int:
     """Return the action at which the cumulative probability passes `uniform`."""
     start = 0
@@ -28,14 +28,14 @@ def draw(p: Floats, uniform: float) -> int:
     return arm
 
 
-@compiled()
+@kernel(allocates=False)
 def draw_each(played: Floats, uniforms: Floats, arms: Indices) -> None:
     """Write one draw from each row of `played` to `arms`."""
     for t in range(uniforms.size):
         arms[t] = draw(played[t], uniforms[t])
 
 
-@compiled()
+@kernel(allocates=False)
 def draw_mixed(p: Floats, exploration: Floats, gamma: float, uniform: float) -> tuple[int, float]:
     """Draw from (1 - gamma) p + gamma exploration; return the action and its probability."""
     if uniform < gamma:

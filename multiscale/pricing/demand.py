@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 
 # One record per price. `demand` is the fitted chance of a sale, `bound` an upper bound on it.
 TALLY = np.dtype([(name, "f8") for name in ("margin", "offers", "sales", "demand", "bound")])
 Records = Any  # a structured array
 
 
-@compiled(allocates=True)
+@kernel()
 def fit_demand(tally: Records, doubt: float) -> None:
     """Set `demand` to the best falling fit, by pooling adjacent violators.
 
@@ -41,7 +41,7 @@ def fit_demand(tally: Records, doubt: float) -> None:
         tally[j].demand = 0.0
 
 
-@compiled(allocates=True)
+@kernel()
 def bound_demand(tally: Records, top: int, near: float, z2_near: float, z2_far: float) -> None:
     """Set `bound` for the prices up to index `top`.
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats, Indices
 from multiscale.learners.base import stretches
 
@@ -173,7 +173,7 @@ def _orders(buyers: int, levels: int) -> tuple[Ranks, Indices]:
     )
 
 
-@compiled()
+@kernel(allocates=False)
 def _second_prices(reserves: Floats, caps: Floats, bids: Floats, payments: Floats) -> None:
     for t in range(bids.shape[0]):
         first = second = 0.0
@@ -184,7 +184,7 @@ def _second_prices(reserves: Floats, caps: Floats, bids: Floats, payments: Float
             payments[t, expert] = price if first >= reserves[expert] else 0.0
 
 
-@compiled(inline=True)
+@kernel(inline=True, allocates=False)
 def _myerson(ranks: Ranks, expert: int, prices: Floats, levels: Indices) -> tuple[int, float]:
     winner, first, second = -1, _NEVER, _NEVER
     for buyer in range(levels.size):
@@ -201,7 +201,7 @@ def _myerson(ranks: Ranks, expert: int, prices: Floats, levels: Indices) -> tupl
     return winner, prices[level]
 
 
-@compiled()
+@kernel(allocates=False)
 def _threshold_prices(ranks: Ranks, prices: Floats, levels: Indices, payments: Floats) -> None:
     for t in range(levels.shape[0]):
         row = levels[t]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats, Indices, Seed, distribution
 from multiscale.learners import anytime
 from multiscale.learners.anytime import bandit_draw, bandit_learn
@@ -102,12 +102,12 @@ class GuardedUCB(Bandit):
         return guard + anytime.bandit_bound(self._fallback, rounds, totals)
 
 
-@compiled()
+@kernel(allocates=False)
 def _gamma(t: int) -> float:
     return EXPLORE * t ** (-1 / 3)
 
 
-@compiled(inline=True)
+@kernel(inline=True, allocates=False)
 def _draw(
     guard: Floats, memory: Records, fallback: Floats, t: int, uniform: float
 ) -> tuple[int, float]:
@@ -118,7 +118,7 @@ def _draw(
     return arm, (1 - gamma) * (arm == favourite) + gamma * guard[EXPLORATION, arm]
 
 
-@compiled(inline=True)
+@kernel(inline=True, allocates=False)
 def _learn(
     guard: Floats,
     tally: Records,
@@ -145,7 +145,7 @@ def _learn(
             guard[STATUS, TRIPPED] = rounds
 
 
-@compiled()
+@kernel(allocates=False)
 def _sell(
     guard: Floats,
     tally: Records,

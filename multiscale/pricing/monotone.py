@@ -16,7 +16,7 @@ import math
 
 import numpy as np
 
-from _bidlab.jit import compiled
+from _bidlab.jit import kernel
 from multiscale.checks import Floats
 from multiscale.pricing.demand import TALLY, Records, bound_demand, fit_demand
 
@@ -66,7 +66,7 @@ def new_state(margins: Floats) -> tuple[Records, Records]:
     return tally, memory
 
 
-@compiled(inline=True)
+@kernel(inline=True, allocates=False)
 def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -> None:
     """Count one outcome, and change the favourite if it is time to."""
     state = memory[0]
@@ -87,7 +87,7 @@ def record(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
         review(tally, memory)
 
 
-@compiled(inline=True)
+@kernel(inline=True, allocates=False)
 def _watch(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -> None:
     """Add one outcome to the evidence that the values have moved."""
     state = memory[0]
@@ -106,7 +106,7 @@ def _watch(tally: Records, memory: Records, round_: int, arm: int, sold: bool) -
     state.last_round = round_
 
 
-@compiled()
+@kernel(allocates=False)
 def review(tally: Records, memory: Records) -> None:
     """Refit the demand, and choose the favourite and the probes."""
     state = memory[0]
@@ -137,7 +137,7 @@ def review(tally: Records, memory: Records) -> None:
         state.favourite = _most_promising(tally, leader, highest, outcomes, state.age, state.weight)
 
 
-@compiled()
+@kernel(allocates=False)
 def _above(tally: Records, price: int, factor: float) -> int:
     """Return the highest price within `factor` of `price`, but at least the next on the menu."""
     top = min(price + 1, tally.size - 1)
@@ -146,7 +146,7 @@ def _above(tally: Records, price: int, factor: float) -> int:
     return top
 
 
-@compiled()
+@kernel(allocates=False)
 def _probes(tally: Records, leader: int) -> tuple[int, int]:
     """Return a much lower price that should sell, and a much higher one that should not."""
     low, high, margin = leader, leader, tally[leader].margin
@@ -159,7 +159,7 @@ def _probes(tally: Records, leader: int) -> tuple[int, int]:
     return low, high
 
 
-@compiled(allocates=True)
+@kernel()
 def _most_promising(
     tally: Records, leader: int, highest: int, outcomes: float, age: int, weight: float
 ) -> int:

@@ -102,7 +102,7 @@ class MultiBuyerAuction(Seller[FullInformation]):
         round_, expert, _ = self._ledger.find(offer)
         row = self._check(vector(bids, "bids", 0, MAX_PRICE)[None])
         winner, payment = self.experts.winner(expert, row[0])
-        self.learner.learn(self.rewards(row))
+        self.learner.play_mixed(self.rewards(row))
         self._settle(round_, payment)
         return Award(winner if payment else None, payment)
 
@@ -168,5 +168,5 @@ def online_to_offline(seller: AuctionPricer | MultiBuyerAuction, samples: ArrayL
         raise ValueError("there are no samples")
     total = np.zeros_like(seller.learner.ranges)
     for rows in stretches(len(values), total.size):
-        total += seller.learner.learn(seller.rewards(values[rows])).sum(axis=0)
+        total += seller.learner.play_mixed(seller.rewards(values[rows])).sum(axis=0)
     return total / len(values)

@@ -188,7 +188,7 @@ class AuctionPricer(Pricer[FullInformation]):
         """Learn the value of the buyer who got an open offer."""
         round_, _, price, _ = self._ledger.find(offer)
         value = number(value, "value", 0, MAX_PRICE)
-        self.learner.learn(self.menu.rewards(np.array([value])))
+        self.learner.play_mixed(self.menu.rewards(np.array([value])))
         self._settle(round_, price if value >= price else 0.0)
 
     def rewards(self, values: ArrayLike) -> Floats:
