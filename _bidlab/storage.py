@@ -1,9 +1,12 @@
 """Versioned JSON documents that hold arrays and are replaced atomically."""
 
+import hashlib
 import json
 import os
+import shutil
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,27 +15,61 @@ import numpy as np
 PathLike = str | os.PathLike[str]
 
 
-def write_atomically(path: PathLike, text: str) -> None:
-    """Replace `path`, so that a crash leaves either the old text or the new."""
-    path = Path(path)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+def write_atomically(path: PathLike, text: str, *, private: bool = False) -> None:
+    """Replace the text of `path`, so that a crash leaves either the old text or the new.
+
+    A link is followed, and a file keeps its mode and group. A new file that is `private` can be
+    read by its owner alone.
+    """
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        with _naming(path):
+            replaces = target.exists()
+            draft.touch(0o600 if private or replaces else 0o666, exist_ok=False)
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            if replaces:
+                _copy_access(target, draft)
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def save(path: PathLike, kind: str, version: int, content: Mapping[str, Any]) -> None:
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """Wait for others who have locked `path`. The lock ends with its process at the latest."""
+    from filelock import FileLock  # slow to import, and only saving needs it
+
+    target = Path(os.path.realpath(path))
+    with _naming(path):
+        target.parent.stat()  # the lock would create a folder whose name was mistyped
+        with FileLock(target.with_name(f".{target.name}.lock")):
+            yield
+
+
+def file_digest(path: PathLike) -> str | None:
+    """Return the SHA-256 of a file, or None if there is no such file."""
+    with suppress(FileNotFoundError):
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    return None
+
+
+def digest(value: Any) -> str:
+    """Return the SHA-256 of what `save` can store. It is the same before saving and after."""
+    text = json.dumps(value, default=_encode, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def save(
+    path: PathLike, kind: str, version: int, content: Mapping[str, Any], *, private: bool = False
+) -> None:
     """Write `content` under a header that names its format, one top-level key to a line."""
     document = {"format": kind, "version": version, **content}
     lines = (f"{_dump(key)}: {_dump_rows(value)}" for key, value in document.items())
-    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n", private=private)
 
 
 def load(path: PathLike, kind: str, version: int) -> dict[str, Any]:
@@ -49,6 +86,22 @@ def load(path: PathLike, kind: str, version: int) -> dict[str, Any]:
             f"versions up to {version}; upgrade bidlab"
         )
     return document
+
+
+@contextmanager
+def _naming(path: PathLike) -> Iterator[None]:
+    """Let an error name the user's file, and not a hidden one beside it."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _copy_access(source: Path, target: Path) -> None:
+    if (group := source.stat().st_gid) != target.stat().st_gid:
+        with suppress(PermissionError):  # only a member may hand a file to a group
+            shutil.chown(target, group=group)
+    shutil.copymode(source, target)
 
 
 def _dump(value: Any) -> str:
