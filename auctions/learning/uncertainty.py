@@ -8,21 +8,19 @@ Values are divided by each bidder's largest.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from auctions.learning.envelope import Envelope
 from auctions.learning.initialisation import initial_network
 from auctions.learning.modules import TorchPanel, torch
+from auctions.learning.optimistic_recipe import OptimisticRecipe
 from auctions.learning.training import MixedTraining, Recipe
 from auctions.networks.network import Network
 from auctions.networks.wiring import Layout
 from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.reports import Reports
-
-if TYPE_CHECKING:
-    from auctions.learning.optimism import OptimisticRecipe
 
 _LEAST_FIT = 0.9  # the R squared on her reports below which a bidder is trained once more
 _LEAST_DROPOUT = 1e-4
@@ -40,7 +38,7 @@ def train_bounds(
     reports: Reports,
     bidders: Sequence[int],
     layout: Layout,
-    recipe: "OptimisticRecipe",
+    recipe: OptimisticRecipe,
     rng: np.random.Generator,
 ) -> Bounds:
     """Train the bidders' networks, and those that fit badly once more at half the rate."""
@@ -85,7 +83,7 @@ def fit_losses(
 
 
 def exploration_loss(
-    mean: torch.Tensor, upper: torch.Tensor, exact: torch.Tensor, recipe: "OptimisticRecipe"
+    mean: torch.Tensor, upper: torch.Tensor, exact: torch.Tensor, recipe: OptimisticRecipe
 ) -> torch.Tensor:
     """Return the upper bound's loss at each random bundle, before its weight."""
     astray = 0.25 * (upper - exact).relu() + recipe.above * (mean - upper).relu()
@@ -102,7 +100,7 @@ class _Training:
         reports: Reports,
         bidders: Sequence[int],
         layout: Layout,
-        recipe: "OptimisticRecipe",
+        recipe: OptimisticRecipe,
         rng: np.random.Generator,
     ) -> None:
         market, reported = reports.market, [reports.value_reports(i) for i in bidders]
