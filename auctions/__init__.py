@@ -2,8 +2,9 @@
 
 from auctions import conduct, domains, presets, sats
 from auctions.learning.exact import ExactTraining
-from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
-from auctions.learning.training import Learner, MixedTraining, Recipe
+from auctions.learning.optimism import OptimisticTraining
+from auctions.learning.optimistic_recipe import OptimisticRecipe
+from auctions.learning.training import MixedTraining, Recipe, Training
 from auctions.mechanisms.activity import (
     GARP,
     FinalCap,
@@ -14,15 +15,20 @@ from auctions.mechanisms.activity import (
 )
 from auctions.mechanisms.auction import Auction, Mechanism, resume
 from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
+from auctions.mechanisms.composed import Composed
+from auctions.mechanisms.demand_rounds import DemandRounds
 from auctions.mechanisms.economies import (
     BalancedEconomies,
     MainEconomy,
     RotatingEconomies,
     SampledEconomies,
 )
+from auctions.mechanisms.phase import Phase, Turn
+from auctions.mechanisms.random_rounds import RandomValues
 from auctions.mechanisms.record import Record
-from auctions.mechanisms.single_rounds import ProfitMaxBids, RaisedBids
+from auctions.mechanisms.single_rounds import BridgeBid, ProfitMaxBids, RaisedBids, RivalBids
 from auctions.mechanisms.value_auctions import BOCA, MLCA, RandomSearch
+from auctions.mechanisms.value_rounds import ValueRounds
 from auctions.networks.network import Layer, Network
 from auctions.networks.panel import Panel
 from auctions.optimisers.enumeration import Enumeration
@@ -53,8 +59,11 @@ __all__ = [
     "BestBundlesQuery",
     "Bidder",
     "Bids",
+    "BridgeBid",
     "Clock",
+    "Composed",
     "DemandQuery",
+    "DemandRounds",
     "Enumeration",
     "ExactTraining",
     "FinalCap",
@@ -62,7 +71,6 @@ __all__ = [
     "Instance",
     "IntermediateCap",
     "Layer",
-    "Learner",
     "Limit",
     "MainEconomy",
     "Market",
@@ -77,23 +85,29 @@ __all__ = [
     "Optimum",
     "Outcome",
     "Panel",
+    "Phase",
     "Points",
     "Prediction",
     "PriceRule",
     "ProfitMaxBids",
     "RaisedBids",
     "RandomSearch",
+    "RandomValues",
     "Recipe",
     "Record",
     "RelativeCap",
     "Reports",
     "Result",
     "RevealedPreference",
+    "RivalBids",
     "RotatingEconomies",
     "SampledEconomies",
     "Search",
     "TimeLimitWarning",
+    "Training",
+    "Turn",
     "ValueQuery",
+    "ValueRounds",
     "Winners",
     "answer",
     "conduct",

@@ -4,10 +4,12 @@ That knowledge is each bidder's type and value scale, and start prices from 1,00
 A real auctioneer has none of it, and the default MLHCA uses none.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from auctions import sats
-from auctions.learning.optimism import OptimisticRecipe, OptimisticTraining
+from auctions.learning.optimism import OptimisticTraining
+from auctions.learning.optimistic_recipe import OptimisticRecipe
 from auctions.learning.training import MixedTraining, Recipe
 from auctions.mechanisms.auction import Mechanism
 from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
@@ -125,26 +127,14 @@ def calibrated_clock(
 
 
 def paper_recipe(domain: str, bidder_type: str, *, values: bool) -> Recipe:
-    """Return the published network and training of a type, for the value or the demand rounds.
-
-    Examples
-    --------
-    >>> paper_recipe("gsvm", "national", values=False).depth
-    3
-    """
+    """Return the published network and training of a type, for the value or the demand rounds."""
     row = (_VALUE_PHASE if values else _DEMAND_PHASE)[domain, bidder_type]
     fixed = {"warm_epochs": 0, "demand_batch": 1, "refresh": 1, "balanced": False}
     return Recipe(**fixed | dict(zip(_COLUMNS, row, strict=False)))  # type: ignore[arg-type]
 
 
 def paper_learner(instance: sats.SatsInstance, *, values: bool) -> MixedTraining:
-    """Return the published learner for the value or the demand rounds.
-
-    Examples
-    --------
-    >>> paper_learner(sats.load("mrvm", seed=1), values=True).scales
-    'clock'
-    """
+    """Return the published learner for the value or the demand rounds."""
     recipes = tuple(paper_recipe(instance.domain, kind, values=values) for kind in instance.types)
     if instance.domain == "mrvm":
         return MixedTraining(recipes, groups=False, segments=1, scales="clock")
@@ -160,13 +150,7 @@ def _scales(instance: sats.SatsInstance) -> tuple[float, ...]:
 
 
 def boca_recipe(domain: str, bidder_type: str) -> OptimisticRecipe:
-    """Return BOCA's published networks and training. GSVM has none, and gets LSVM's.
-
-    Examples
-    --------
-    >>> boca_recipe("mrvm", "local").epochs
-    4000
-    """
+    """Return BOCA's published networks and training. GSVM has none, and gets LSVM's."""
     key = "lsvm" if domain == "gsvm" else domain, bidder_type
     row = *_BOCA_NETWORKS[key], *_BOCA_BOUNDS[key]
     settings = dict(zip(_BOCA_COLUMNS, row, strict=True))
@@ -204,8 +188,11 @@ def paper(mechanism: str, instance: sats.SatsInstance) -> Mechanism:
     """
     if mechanism not in MECHANISMS:
         raise ValueError(f"mechanism must be one of {', '.join(MECHANISMS)}, got {mechanism!r}")
-    if mechanism not in _CLOCKS:
-        return _value_auction(mechanism, instance)
+    build = _clock_auction if mechanism in _CLOCKS else _value_auction
+    return replace(build(mechanism, instance), binding=False, stop_when_cleared=True)
+
+
+def _clock_auction(mechanism: str, instance: sats.SatsInstance) -> Mechanism:
     rule, rounds = calibrated_clock(mechanism, instance, reference_order=True)
     if mechanism == "cca":
         return CCA(rule, clock_rounds=rounds)

@@ -2,7 +2,8 @@
 
 from bridges.bandit import BanditClock
 from bridges.clock import MultiScaleClock
+from bridges.default import mlhca
 from bridges.plain import PlainMultiScaleClock
 from bridges.predicted import MultiScaleNextPrice
 
-__all__ = ["BanditClock", "MultiScaleClock", "MultiScaleNextPrice", "PlainMultiScaleClock"]
+__all__ = ["BanditClock", "MultiScaleClock", "MultiScaleNextPrice", "PlainMultiScaleClock", "mlhca"]

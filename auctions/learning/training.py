@@ -17,18 +17,8 @@ from auctions.vocabulary.parts import check_counts, check_positive, part
 from auctions.vocabulary.reports import Reports
 
 
-class Learner(Protocol):
-    """Fits the bidders' networks.
-
-    Examples
-    --------
-    >>> from auctions import Market
-    >>> reports = Reports(Market([1, 1], bidders=1))
-    >>> reports.add_value(0, np.array([1, 1]), 8.0)
-    >>> [network] = MixedTraining().fit(reports, None, np.random.default_rng(0))
-    >>> network.values([[1, 1]]).round()
-    array([8.])
-    """
+class Training(Protocol):
+    """Fits the bidders' networks."""
 
     def fit(
         self,
@@ -68,11 +58,6 @@ class Recipe:
         Whether the gradient's norm is limited to 1.
     balanced
         Whether weights and learning rates are sized by the network's width and the items' prices.
-
-    Examples
-    --------
-    >>> MixedTraining(Recipe(depth=3, neurons=20)).recipe.depth
-    3
     """
 
     depth: int = 1

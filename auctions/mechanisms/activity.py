@@ -54,6 +54,7 @@ class Points(_Rule):
     """
 
     points: ArrayLike = 1.0
+    ascending = True  # points that are lost to a high price do not come back when it falls
 
     def __post_init__(self) -> None:
         check_amounts(self.points, "points")
@@ -111,13 +112,6 @@ class GARP(_Rule):
     """Some value function must explain all of a bidder's demands, as a truthful bidder's does.
 
     That is so unless a cycle of rounds has switches of negative total cost.
-
-    Examples
-    --------
-    >>> from auctions import CCA, Increment, sats, simulate
-    >>> mechanism = CCA(Increment(5.0), clock_rounds=9, activity_rules=[GARP()])
-    >>> simulate(mechanism, sats.load("gsvm", seed=1), seed=0).demand_queries
-    9
     """
 
     def check_demand(self, reports: Reports, bidder: int, prices: Prices, bundle: Bundle) -> None:

@@ -11,11 +11,7 @@ from auctions.vocabulary.reports import Reports
 class ActivityRule(Protocol):
     """Ties a bidder to her earlier demands. A breach is a ValueError that names her and the rounds.
 
-    Examples
-    --------
-    >>> from auctions import CCA, Increment
-    >>> CCA(Increment(1.0)).activity_rules
-    ()
+    A rule under which demand cannot come back when prices fall sets the attribute `ascending`.
     """
 
     def check_demand(self, reports: Reports, bidder: int, prices: Prices, bundle: Bundle) -> None:

@@ -5,21 +5,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _bidlab.storage import PathLike
+from _bidlab import storage
 from auctions.mechanisms.answers import ActivityRule, check_answer, check_bid
 from auctions.mechanisms.phase import Phase, Turn
 from auctions.mechanisms.record import Progress, Record
-from auctions.mechanisms.single_rounds import ClearingValues
+from auctions.mechanisms.settlement import charge, draw_winners
+from auctions.mechanisms.single_rounds import ClearingValues, RivalBids
+from auctions.networks.network import Network
 from auctions.networks.wiring import check_size
-from auctions.payments import PAYMENT_RULES, PaymentRule, settle
+from auctions.payments import PaymentRule
+from auctions.payments.rules import payment_rule
 from auctions.vocabulary.bids import Outcome
 from auctions.vocabulary.market import Market
-from auctions.vocabulary.parts import describe, rebuild
+from auctions.vocabulary.parts import describe, rebuild, setting_names
 from auctions.vocabulary.queries import Event, Push, Query, Round, ValueQuery, Withdrawal
 from auctions.vocabulary.reports import Reports
 
@@ -31,16 +35,16 @@ class Mechanism:
     Parameters
     ----------
     supplementary
-        A last phase of bids, such as `RaisedBids` or `ProfitMaxBids`.
+        A last phase of bids, such as `RaisedBids` or `ProfitMaxBids`. It is always held.
     payments
         "vcg", "vcg-nearest", "pay-as-bid", or a function of the market, the bids and the winners.
     activity_rules
         What answers must keep to.
-
-    Examples
-    --------
-    >>> from auctions import CCA, Increment
-    >>> auction = CCA(Increment(1.0), payments="vcg-nearest").start(Market([1], 2), seed=0)
+    binding
+        Whether a bid can only rise. In the papers, a reported value replaces it even if lower.
+    stop_when_cleared
+        Whether to end once the market clears, as the papers do. The allocation is known by then,
+        but not the bids that payments rest on, so that revenue is often far too low.
     """
 
     supplementary: Phase | None = field(default=None, kw_only=True)
@@ -48,11 +52,11 @@ class Mechanism:
         default="vcg", kw_only=True
     )
     activity_rules: Sequence[ActivityRule] = field(default=(), kw_only=True)
+    binding: bool = field(default=True, kw_only=True)
+    stop_when_cleared: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if not callable(self.payments) and self.payments not in PAYMENT_RULES:
-            names = ", ".join(PAYMENT_RULES)
-            raise ValueError(f"payments must be {names} or a function, got {self.payments!r}")
+        payment_rule(self.payments)
 
     def phases(self) -> list[Phase]:
         """Return the phases before the supplementary one."""
@@ -66,6 +70,10 @@ class Mechanism:
 
     def _trains_networks(self) -> bool:
         return False
+
+    def _after_clearing(self) -> Phase:
+        """Return the phase that closes an auction whose market has cleared."""
+        return RivalBids()
 
 
 class Auction:
@@ -82,7 +90,7 @@ class Auction:
     ...     else:
     ...         auction.tell({b: [int(worth[b] > query.prices[0])] for b in worth})
     >>> auction.outcome.allocation.tolist(), auction.outcome.payments
-    ([[1], [0]], array([6., 0.]))
+    ([[1], [0]], array([7., 0.]))
     """
 
     def __init__(self, mechanism: Mechanism, market: Market, seed: int, threads: int = 1) -> None:
@@ -91,9 +99,15 @@ class Auction:
                 raise ValueError(f"{name} must be a whole number of at least {least}, got {number}")
         self.mechanism, self.market, self.seed, self.threads = mechanism, market, int(seed), threads
         self.events: list[Event] = []
-        self.reports = Reports(market)
+        self.reports = Reports(market, binding=mechanism.binding)
+        self.networks: Sequence[Network] | None = None  # the last that were trained
+        main = mechanism.phases()
         last = [] if mechanism.supplementary is None else [mechanism.supplementary]
-        self._phases: list[Phase] = [*mechanism.phases(), *last, ClearingValues()]
+        closing = ClearingValues() if mechanism.stop_when_cleared else mechanism._after_clearing()
+        self._phases: list[Phase] = [*main, *last, closing]
+        self._phase_when_cleared = len(main) if mechanism.stop_when_cleared else 0
+        self._ascending = any(getattr(r, "ascending", False) for r in mechanism.activity_rules)
+        self._files: dict[Path, str | None] = {}  # their digests when last read or written
         self._progress = Progress()
         self._open: Round | None = None
         self._awaited: dict[str, None] = {}  # an ordered set
@@ -113,7 +127,7 @@ class Auction:
 
     def tell(self, answers: Mapping[str, Any]) -> None:
         """Take some or all bidders' answers to the open query; if one is refused, all are."""
-        if self._open is None:
+        if (opened := self._open) is None:
             raise ValueError(
                 "the auction is over" if self._finished else "call ask() before tell()"
             )
@@ -122,16 +136,26 @@ class Auction:
         checked, rules = {}, self.mechanism.activity_rules
         for name, answer in answers.items():
             bidder = self.market.bidder(name)
-            if name in self._open.answers:
-                raise ValueError(f"bidder {name!r} has already answered this query")
+            if name in opened.answers:
+                raise ValueError(f"bidder {name!r} has already answered; correct() changes that")
             if not self.reports.has_left(bidder):
-                checked[name] = check_answer(self.reports, rules, self._open.query, bidder, answer)
+                checked[name] = check_answer(self.reports, rules, opened.query, bidder, answer)
             elif not _is_empty(answer):
                 raise ValueError(f"bidder {name!r} has withdrawn")
-        self._open.answers.update(checked)
+        opened.answers.update(checked)
         for name in checked:
             self._awaited.pop(name, None)
         self._close_if_answered()
+
+    def correct(self, bidder: str, answer: Any) -> None:
+        """Replace a bidder's answer while others still have to give theirs. Both are recorded."""
+        index = self._bidding(bidder)
+        if self._open is None or bidder not in self._open.answers:
+            raise ValueError(f"bidder {bidder!r} has no answer in a round that is still open")
+        rules = self.mechanism.activity_rules
+        checked = check_answer(self.reports, rules, self._open.query, index, answer)
+        self._retract(bidder)
+        self._open.answers[bidder] = checked
 
     def push(self, bidder: str, bundle: ArrayLike | Mapping[str, int], value: float) -> None:
         """Take a bid that was not asked for. It may raise an earlier bid, but not lower one."""
@@ -144,31 +168,53 @@ class Auction:
     def withdraw(self, bidder: str, *, keep_bids: bool = False) -> None:
         """Ask a bidder nothing more. Her bids become void, unless `keep_bids` holds her to them.
 
-        An answer of hers to the query that is still open is dropped.
+        An answer of hers to the query that is still open does not count.
         """
         self._bidding(bidder)
-        if self._open is not None:
-            self._open.answers.pop(bidder, None)
-            self._awaited.pop(bidder, None)
+        self._retract(bidder)
+        self._awaited.pop(bidder, None)
         self._record(Withdrawal(bidder, keep_bids))
         self._close_if_answered()
 
     @property
     def outcome(self) -> Outcome:
-        """Winners and payments, determined exactly from all bids once the auction is over."""
+        """Winners and payments, determined exactly from all bids once the auction is over.
+
+        Ties are broken by lot, from the seed and the bidders' names.
+        """
         if self._outcome is None:
             if self.ask() is not None:
                 raise ValueError(f"the auction still waits for {', '.join(self.waiting_for)}")
-            chosen = self.mechanism.payments
-            rule = PAYMENT_RULES[chosen] if isinstance(chosen, str) else chosen
-            self._outcome = settle(self.market, self.reports.bids(), rule)
+            winners = draw_winners(self.reports, self.seed)
+            self._outcome = charge(self.reports, winners, self.mechanism.payments)
         return self._outcome
 
-    def save(self, path: PathLike) -> None:
-        """Atomically write the record, from which `resume` goes on."""
-        settings, outcome = describe(self.mechanism), self.outcome if self._finished else None
-        history = self.events, self._open, self._progress
-        Record(self.market, settings, self.seed, *history, outcome).save(path)
+    @property
+    def digest(self) -> str:
+        """A digest of all that has happened, to publish now and to give to `Record.audit` later."""
+        return self._snapshot().digest
+
+    def save(self, path: storage.PathLike) -> None:
+        """Atomically write the record, from which `resume` goes on.
+
+        If the file has changed since this auction read or wrote it, somebody else's answers would
+        be lost. That is a ValueError: resume the file again, and repeat what you told this one.
+        """
+        record, file = self._snapshot(), Path(path).resolve()
+        with storage.locked(path):
+            if file in self._files and storage.file_digest(file) not in (self._files[file], None):
+                raise ValueError(
+                    f"{path} has changed since this auction last read or saved it; "
+                    "resume it again, and repeat the answers that it lacks"
+                )
+            record.save(path)
+            self._files[file] = storage.file_digest(file)
+
+    def _snapshot(self) -> Record:
+        terms = {"payments": describe(self.mechanism.payments), "binding": self.reports.binding}
+        start = self.market, describe(self.mechanism), terms, self.seed
+        outcome = self.outcome if self._finished else None
+        return Record(*start, self.events, self._open, self._progress, outcome)
 
     @property
     def _finished(self) -> bool:
@@ -183,34 +229,40 @@ class Auction:
 
     def _advance(self) -> None:
         """Give the present phase a turn, on a copy of its state in case it fails."""
-        progress, clearing = self._progress, len(self._phases) - 1
-        if self.reports.cleared and progress.phase < clearing:
-            progress = Progress(clearing)
-        if not self.reports.active or (progress.phase == clearing and not self.reports.cleared):
-            self._progress = Progress(clearing + 1)
+        progress = self._progress
+        if not self.reports.active:
+            self._progress = Progress(len(self._phases))
             return
+        if self.reports.cleared and progress.phase < self._phase_when_cleared:
+            progress = Progress(self._phase_when_cleared)
         rng = np.random.default_rng([self.seed, progress.phase, progress.step])
-        state = copy.deepcopy(progress.state)
-        turn = Turn(self.reports, progress.step, state, progress.networks, rng, self.threads)
+        memory = progress.step, copy.deepcopy(progress.state), progress.networks
+        turn = Turn(self.reports, *memory, rng, self.threads, self._ascending)
         query = self._phases[progress.phase].next_query(turn)
+        self.networks = turn.networks or self.networks
         if query is None:
             self._progress = Progress(progress.phase + 1)
         else:
             self._progress = Progress(progress.phase, progress.step + 1, turn.state, turn.networks)
-            self._pose(query, {})
+            self._pose(Round(query, {}))
 
-    def _pose(self, query: Query, answers: dict[str, Any]) -> None:
-        """Open a round, in which `answers` have been given already."""
-        names = map(self.market.bidders.__getitem__, self.reports.active)
+    def _pose(self, opened: Round) -> None:
+        """Open a round, in which some answers may have been given already."""
+        query, names = opened.query, map(self.market.bidders.__getitem__, self.reports.active)
         asked = (name for name in names if not isinstance(query, ValueQuery) or query.bundles[name])
-        self._awaited = dict.fromkeys(name for name in asked if name not in answers)
-        self._open = Round(_read_only(query), answers)
+        self._awaited = dict.fromkeys(name for name in asked if name not in opened.answers)
+        self._open = opened
+        _make_read_only(query)
+
+    def _retract(self, name: str) -> None:
+        if self._open is not None and name in self._open.answers:
+            self._open.retracted.append((name, self._open.answers.pop(name)))
 
     def _close_if_answered(self) -> None:
         if self._open is not None and not self._awaited:
             answers = self._open.answers
             in_order = {name: answers[name] for name in self.market.bidders if name in answers}
-            self._record(Round(self._open.query, in_order))
+            self._record(Round(self._open.query, in_order, self._open.retracted))
             self._open = None
 
     def _record(self, event: Event) -> None:
@@ -218,32 +270,42 @@ class Auction:
         self.reports.record(event)
 
 
-def resume(path: PathLike, *, threads: int = 1, **own_parts: Any) -> Auction:
+def resume(path: storage.PathLike, *, threads: int = 1, **own_parts: Any) -> Auction:
     """Go on with a saved auction. Parts that you wrote are passed again, by their setting's name.
 
-    On the same version and machine, the auction ends exactly as the unbroken one would.
+    On the same version and machine, the auction ends exactly as the unbroken one would. The outcome
+    of one that has ended is audited.
 
     Examples
     --------
-    >>> import tempfile
     >>> from auctions import CCA, Increment
     >>> auction = CCA(Increment(1.0)).start(Market([1], ["ann", "bob"]), seed=0)
     >>> query = auction.ask()
     >>> auction.tell({"ann": [1]})
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     auction.save(f"{folder}/sale.json")
-    ...     resume(f"{folder}/sale.json").waiting_for
+    >>> auction.save("sale.json")
+    >>> resume("sale.json").waiting_for
     ['bob']
     """
+    seen = storage.file_digest(path)  # before reading: a save in between must count as unseen
     record = Record.load(path)
-    if unknown := own_parts.keys() - {"mechanism", *record.settings}:
+    if unknown := own_parts.keys() - {"mechanism", *setting_names(record.settings)}:
         raise ValueError(f"the mechanism in {path} has no setting {min(unknown)!r}")
-    auction = Auction(rebuild(record.settings, own_parts), record.market, record.seed, threads)
-    for event in record.events:
-        auction._record(event)
-    auction._progress, auction._outcome = record.progress, record.outcome
+    if "binding" in own_parts:
+        raise ValueError(f"whether bids bind cannot change in the auction of {path}")
+    try:
+        mechanism = rebuild(record.settings, own_parts)
+        if not isinstance(mechanism, Mechanism):
+            raise ValueError(f"{mechanism!r:.60} is not a mechanism")
+        auction = Auction(mechanism, record.market, record.seed, threads)
+        if record.outcome is not None:
+            auction._outcome = record.audit(mechanism.payments)
+    except ValueError as error:
+        raise ValueError(f"cannot resume {path}: {error}") from None
+    auction.events, auction._files = list(record.events), {Path(path).resolve(): seen}
+    auction.reports = Reports(record.market, record.events, record.terms["binding"])
+    auction._progress, auction.networks = record.progress, record.progress.networks
     if record.open_round is not None:
-        auction._pose(record.open_round.query, record.open_round.answers)
+        auction._pose(record.open_round)
     return auction
 
 
@@ -251,11 +313,10 @@ def _is_empty(answer: Any) -> bool:
     return isinstance(answer, Sequence | np.ndarray) and len(answer) == 0
 
 
-def _read_only(query: Query) -> Query:
+def _make_read_only(query: Query) -> None:
     """Guard the record against a caller who computes in place on the query's arrays."""
     if isinstance(query, ValueQuery):
         for bundle in chain.from_iterable(query.bundles.values()):
             bundle.setflags(write=False)
     else:
         query.prices.setflags(write=False)
-    return query

@@ -2,12 +2,12 @@
 
 from dataclasses import KW_ONLY
 
-from auctions.learning.training import Learner, MixedTraining
+from auctions.learning.training import MixedTraining, Training
 from auctions.mechanisms.auction import Mechanism
-from auctions.mechanisms.demand_rounds import DemandRounds
+from auctions.mechanisms.demand_rounds import DemandRounds, check_rule
 from auctions.mechanisms.economies import Economies, RotatingEconomies
 from auctions.mechanisms.phase import Phase
-from auctions.mechanisms.single_rounds import BridgeBid
+from auctions.mechanisms.single_rounds import BridgeBid, ClearingValues
 from auctions.mechanisms.value_rounds import ValueRounds
 from auctions.optimisers.search import Optimiser, Search
 from auctions.prices.nextprice import NextPrice
@@ -32,13 +32,13 @@ class CCA(Mechanism):
     price_rule: PriceRule
     _: KW_ONLY
     clock_rounds: int = 100
-    learner: Learner = MixedTraining()
-    optimiser: Optimiser = Search(restarts=12)  # few, as a price rule searches on from each answer
+    learner: Training = MixedTraining()
+    optimiser: Optimiser = Search()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_counts(self, "clock_rounds", least=1)
-        _check_rule(self, "price_rule")
+        check_rule(self, "price_rule")
 
     def phases(self) -> list[Phase]:
         return [DemandRounds(self.price_rule, self.clock_rounds, self.learner, self.optimiser)]
@@ -64,7 +64,7 @@ class MLCCA(CCA):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_counts(self, "ml_rounds")
-        _check_rule(self, "ml_price_rule")
+        check_rule(self, "ml_price_rule")
 
     def phases(self) -> list[Phase]:
         until = self.clock_rounds + self.ml_rounds if self.ml_rounds else 0
@@ -107,12 +107,10 @@ class MLHCA(MLCCA):
     True
     """
 
-    # These rounds mostly serve to teach the networks, for which a short descent is enough.
-    ml_price_rule: PriceRule = NextPrice(steps=50, rate=0.03, decay=0.985)
     _: KW_ONLY
     ml_rounds: int = 20
     value_rounds: int = 60
-    value_learner: Learner | None = None
+    value_learner: Training | None = None
     bridge_bid: bool = True
     economies: Economies = RotatingEconomies()
     block: int = 1
@@ -131,11 +129,9 @@ class MLHCA(MLCCA):
         )
         return [*super().phases(), *bridge, values]
 
+    def _after_clearing(self) -> Phase:
+        """Leave the marginal economies to the value rounds, if there are any."""
+        return ClearingValues() if self.value_rounds else super()._after_clearing()
+
     def _trains_networks(self) -> bool:
         return self.ml_rounds > 0 or self.value_rounds > self.bridge_bid
-
-
-def _check_rule(mechanism: Mechanism, slot: str) -> None:
-    rule = getattr(mechanism, slot)
-    if isinstance(rule, type) or not (hasattr(rule, "start") and hasattr(rule, "next_prices")):
-        raise ValueError(f"{slot} must be an object with start() and next_prices(), got {rule!r}")

@@ -19,14 +19,7 @@ Plan = NDArray[np.int64]  # (queries, bidders): who is left out of the economy, 
 
 
 class Economies(Protocol):
-    """Plans the economies of the next value queries.
-
-    Examples
-    --------
-    >>> from auctions import MLHCA, Increment
-    >>> MLHCA(Increment(1.0), economies=MainEconomy()).economies
-    MainEconomy()
-    """
+    """Plans the economies of the next value queries."""
 
     def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
         """Return a row for each of `queries`, which count from 0 up to the phase's `total`."""
@@ -34,13 +27,7 @@ class Economies(Protocol):
 
 @part
 class MainEconomy:
-    """Every query serves the main economy, which gives up the marginal economies' incentives.
-
-    Examples
-    --------
-    >>> from auctions import MLHCA, Increment
-    >>> mechanism = MLHCA(Increment(1.0), economies=MainEconomy())
-    """
+    """Every query serves the main economy, which gives up the marginal economies' incentives."""
 
     def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
         return np.full((len(queries), turn.market.n_bidders), MAIN)
@@ -51,11 +38,6 @@ class SampledEconomies:
     """The MLHCA paper's plan: the main economy, then three marginal ones drawn for all bidders.
 
     The bidder who is left out is asked for the empty bundle.
-
-    Examples
-    --------
-    >>> from auctions import MLHCA, Increment
-    >>> mechanism = MLHCA(Increment(1.0), economies=SampledEconomies(), block=4)
     """
 
     def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
@@ -73,12 +55,6 @@ class RotatingEconomies:
 
     All bidders are asked about the same economy, so that their bundles fit together. The one who
     is left out is asked about another marginal economy, so that no query is wasted.
-
-    Examples
-    --------
-    >>> from auctions import MLHCA, Increment
-    >>> MLHCA(Increment(1.0)).economies
-    RotatingEconomies()
     """
 
     def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
@@ -98,12 +74,6 @@ class BalancedEconomies:
 
     A block takes one marginal economy more than it has queries for, so that each bidder can be
     given those of them that contain her.
-
-    Examples
-    --------
-    >>> from auctions import MLCA
-    >>> MLCA().economies
-    BalancedEconomies()
     """
 
     def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from auctions.learning.training import Learner
+from auctions.learning.training import Training
 from auctions.networks.network import Network
 from auctions.networks.panel import Panel
 from auctions.prices.rule import State
@@ -26,13 +26,14 @@ class Turn:
     networks: Sequence[Network] | None  # the last that this phase trained
     rng: np.random.Generator  # drawn from the auction's seed, the phase and the step alone
     threads: int
+    ascending: bool = False  # whether an activity rule makes it useless to lower a price
 
     @property
     def market(self) -> Market:
         """The public facts."""
         return self.reports.market
 
-    def train(self, learner: Learner) -> Panel:
+    def train(self, learner: Training) -> Panel:
         """Fit the networks to all reports so far."""
         self.networks = learner.fit(self.reports, self.networks, self.rng.spawn(1)[0], self.threads)
         return Panel(self.market, self.networks)
@@ -48,14 +49,7 @@ class Turn:
 
 
 class Phase(Protocol):
-    """Immutable settings for a stretch of an auction.
-
-    Examples
-    --------
-    >>> from auctions import MLHCA, Increment
-    >>> [type(phase).__name__ for phase in MLHCA(Increment(1.0)).phases()]
-    ['DemandRounds', 'DemandRounds', 'BridgeBid', 'ValueRounds']
-    """
+    """Immutable settings for a stretch of an auction."""
 
     def next_query(self, turn: Turn) -> Query | None:
         """Return the next query, or None when the phase is over."""

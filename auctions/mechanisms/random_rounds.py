@@ -1,12 +1,11 @@
 """Value queries about random bundles."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from auctions.mechanisms.phase import Turn
 from auctions.vocabulary.arrays import Bundle
 from auctions.vocabulary.market import Market
+from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import ValueQuery
 
 _DRAWS = 30  # for each query: enough to find every bundle of a bidder who has fewer than that
@@ -21,17 +20,21 @@ def random_bundle(
     return bundle if bundle.sum() <= limit else rng.multivariate_hypergeometric(bundle, limit)
 
 
-@dataclass(frozen=True)
+@part
 class RandomValues:
     """Ask each bidder about distinct random bundles, with `full` first about all that she may win.
 
-    With `alike`, bidders with the same limits get the same bundles.
+    With `alike`, bidders with the same limits get the same bundles. `licences` is as in
+    `RandomSearch`.
     """
 
     queries: int
-    full: bool
-    alike: bool
-    licences: bool
+    full: bool = False
+    alike: bool = False
+    licences: bool = False
+
+    def __post_init__(self) -> None:
+        check_counts(self, "queries")
 
     def next_query(self, turn: Turn) -> ValueQuery | None:
         if turn.step or not self.queries:

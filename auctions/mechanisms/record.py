@@ -2,32 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from _bidlab import storage
-from auctions.mechanisms.answers import check_answer, check_bid
+from auctions.mechanisms.events import read_event, read_round, write_event
+from auctions.mechanisms.settlement import charge, check_outcome, draw_winners
 from auctions.networks.network import Network
-from auctions.payments import PAYMENT_RULES, PaymentRule, settle
+from auctions.payments import PaymentRule
 from auctions.prices.rule import State
 from auctions.vocabulary.bids import Outcome
 from auctions.vocabulary.market import Market
-from auctions.vocabulary.parts import describe, rebuild
-from auctions.vocabulary.queries import (
-    BestBundlesQuery,
-    DemandQuery,
-    Event,
-    Push,
-    Query,
-    Round,
-    ValueQuery,
-    Withdrawal,
-)
+from auctions.vocabulary.parts import check_counts, rebuild
+from auctions.vocabulary.queries import Event, Round
 from auctions.vocabulary.reports import Reports
 
-FORMAT, VERSION = "bidlab-auction", 1
+FORMAT, VERSION = "bidlab-auction", 2
+_OUTCOME = "winning_bids", "allocation", "values", "payments"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +34,9 @@ class Progress:
     state: State = field(default_factory=dict)
     networks: Sequence[Network] | None = None
 
+    def __post_init__(self) -> None:
+        check_counts(self, "phase", "step", most=10**9)
+
 
 @dataclass(frozen=True, eq=False)
 class Record:
@@ -46,118 +44,138 @@ class Record:
 
     Examples
     --------
-    >>> import tempfile
     >>> from auctions import CCA, Increment, sats, simulate
     >>> result = simulate(CCA(Increment(5.0)), sats.load("gsvm", seed=1), seed=0)
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     result.auction.save(f"{folder}/sale.json")
-    ...     record = Record.load(f"{folder}/sale.json")
-    >>> record.audit().revenue == result.revenue
+    >>> result.auction.save("sale.json")
+    >>> Record.load("sale.json").audit(digest=result.auction.digest).revenue == result.revenue
     True
     """
 
     market: Market
     settings: dict[str, Any]
+    terms: dict[str, Any]  # "payments" and "binding", which turn the events into an outcome
     seed: int
     events: list[Event]
     open_round: Round | None
     progress: Progress
     outcome: Outcome | None
 
+    @property
+    def digest(self) -> str:
+        """A SHA-256 of the market, terms and seed, all events in order, and any outcome."""
+        return self._chain[-1]
+
     def save(self, path: storage.PathLike) -> None:
-        """Write the record atomically."""
-        progress, outcome = self.progress, self.outcome
+        """Write the record atomically. A new file can be read by its owner alone."""
+        progress, linked = self.progress, zip(self._entries, self._chain[1:], strict=False)
         content = {
             "bidlab": version("bidlab"),
-            "market": self.market.to_dict(),
+            **self._header,
             "mechanism": self.settings,
-            "seed": self.seed,
-            "events": [_write_event(event) for event in self.events],
-            "open": self.open_round and _write_event(self.open_round),
-            "outcome": outcome and {key: each.tolist() for key, each in vars(outcome).items()},
+            "events": [entry | {"digest": digest} for entry, digest in linked],
+            "open": self.open_round and write_event(self.open_round),
+            "outcome": self._stated,
+            "digest": self.digest,
             "progress": {"phase": progress.phase, "step": progress.step, "state": progress.state},
             "networks": [each.to_dict() for each in progress.networks or ()],
         }
-        storage.save(path, FORMAT, VERSION, content)
+        content["checksum"] = _checksum(content)
+        storage.save(path, FORMAT, VERSION, content, private=True)
 
     @classmethod
     def load(cls, path: storage.PathLike) -> "Record":
-        """Read a record, and check each answer in it against the market."""
+        """Read a record. Each answer is checked against the market, and all against the digests."""
         data, place = storage.load(path, FORMAT, VERSION), "its market"
         try:
-            blank = Reports(Market.from_dict(data["market"]))
-            events = []
+            blank, place = Reports(Market.from_dict(data["market"])), "its settings"
+            if data["version"] == 1 and "digest" not in data:
+                data |= _from_version_1(data["mechanism"])
+            terms = {key: data["terms"][key] for key in ("payments", "binding")}
+            start, events = (blank.market, dict(data["mechanism"]), terms, data["seed"]), []
             for number, entry in enumerate(data["events"], start=1):
                 place = f"event {number}"
-                events.append(_read_event(blank, entry))
+                events.append(read_event(blank, entry))
             place = "its state"
-            open_round = data["open"] and _read_round(blank, data["open"])
+            open_round = data["open"] and read_round(blank, data["open"])
             networks = [Network.from_dict(each) for each in data["networks"]] or None
-            progress = Progress(**data["progress"], networks=networks)
-            stated = data["outcome"]
-            outcome = stated and Outcome(**{key: np.array(each) for key, each in stated.items()})
-            start = blank.market, dict(data["mechanism"]), data["seed"]
+            progress, place = Progress(**data["progress"], networks=networks), "its outcome"
+            outcome = data["outcome"] and _read_outcome(**data["outcome"])
         except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
             cause = f"{error} is missing" if isinstance(error, KeyError) else error
             raise ValueError(f"{path} is damaged in {place}: {cause}") from None
-        return cls(*start, events, open_round, progress, outcome)
+        record = cls(*start, events, open_round, progress, outcome)
+        if (data["version"] > 1 or "digest" in data) and (edit := record._first_change(data)):
+            raise ValueError(f"{path} was changed after it was saved, in {edit}")
+        return record
 
-    def audit(self, payments: PaymentRule | None = None) -> Outcome:
+    def audit(
+        self, payments: str | PaymentRule | None = None, digest: str | None = None
+    ) -> Outcome:
         """Recompute winners and payments from the answers alone.
 
         If the record states an outcome that does not follow from them, that is a ValueError.
-        `payments` is needed only if the auction had a payment rule of your own.
+
+        Parameters
+        ----------
+        payments
+            Needed only if the auction had a payment rule of your own.
+        digest
+            One that was published at any point of the auction. The record must have led to it.
         """
-        rule = payments or PAYMENT_RULES[rebuild(self.settings["payments"], {}, "payments")]
-        outcome = settle(self.market, Reports(self.market, self.events).bids(), rule)
-        if self.outcome is not None:
-            for key in ("allocation", "values", "payments"):
-                stated, found = getattr(self.outcome, key), getattr(outcome, key)
-                slack = 0 if key == "allocation" else 1e-9 * outcome.welfare
-                if stated.shape != found.shape or not np.allclose(stated, found, 0, slack):
-                    raise ValueError(f"the record's {key} cannot be derived from its answers")
-        return outcome
+        if digest is not None and digest not in self._chain:
+            raise ValueError(f"the record's history does not lead to the digest {digest!r:.70}")
+        rule = payments or rebuild(self.terms["payments"], {}, "payments")
+        reports = Reports(self.market, self.events, self.terms["binding"])
+        if self.outcome is None:
+            return charge(reports, draw_winners(reports, self.seed), rule)
+        check_outcome(reports, self.outcome, rule)
+        return self.outcome
+
+    @property
+    def _header(self) -> dict[str, Any]:
+        return {"market": self.market.to_dict(), "terms": self.terms, "seed": self.seed}
+
+    @property
+    def _stated(self) -> dict[str, Any] | None:
+        if self.outcome is None:
+            return None
+        return {key: getattr(self.outcome, key).tolist() for key in _OUTCOME}
+
+    @cached_property
+    def _entries(self) -> list[dict[str, Any]]:
+        return [write_event(event) for event in self.events]
+
+    @cached_property
+    def _chain(self) -> list[str]:
+        """The digest of the header, and after each event and the outcome."""
+        links = [*self._entries, *filter(None, [self._stated])]
+        first = storage.digest(self._header)
+        return list(accumulate(links, lambda *pair: storage.digest(pair), initial=first))
+
+    def _first_change(self, data: dict[str, Any]) -> str | None:
+        """Return where a file departs from the digests that it was saved with."""
+        for number, entry in enumerate(data["events"], start=1):
+            if entry.get("digest") != self._chain[number]:
+                return f"event {number}" if number > 1 else "its market, terms, seed or event 1"
+        if data.get("digest") != self.digest:
+            return "its last events or its outcome"
+        return "its settings or state" if data.get("checksum") != _checksum(data) else None
 
 
-def _write_event(event: Event) -> dict[str, Any]:
-    if not isinstance(event, Round):
-        kind = "push" if isinstance(event, Push) else "withdrawal"
-        return {"event": kind, **{key: describe(each) for key, each in vars(event).items()}}
-    query, answers = event.query, {name: describe(each) for name, each in event.answers.items()}
-    if isinstance(query, ValueQuery):
-        bundles = {name: describe(asked) for name, asked in query.bundles.items()}
-        return {"event": "value query", "bundles": bundles, "answers": answers}
-    asked = {key: describe(each) for key, each in vars(query).items()}
-    kind = "demand query" if isinstance(query, DemandQuery) else "best bundles query"
-    return {"event": kind, **asked, "answers": answers}
+def _read_outcome(winning_bids: Any, allocation: Any, values: Any, payments: Any) -> Outcome:
+    rows = np.array(winning_bids or np.zeros(0, np.int64)).astype(np.int64, casting="safe")
+    units = np.array(allocation).astype(np.int64, casting="safe")
+    return Outcome(rows, units, np.array(values, np.float64), np.array(payments, np.float64))
 
 
-def _read_event(blank: Reports, entry: dict[str, Any]) -> Event:
-    if entry["event"] not in ("push", "withdrawal"):
-        return _read_round(blank, entry)
-    name, bidder = entry["bidder"], blank.market.bidder(entry["bidder"])
-    if entry["event"] == "push":
-        return Push(name, *check_bid(blank, (), bidder, entry["bundle"], entry["value"]))
-    return Withdrawal(name, bool(entry["keep_bids"]))
+def _checksum(content: dict[str, Any]) -> str:
+    """Cover what the chain does not. Kernels check no bounds, so they must see no damaged state."""
+    return storage.digest([content[key] for key in ("mechanism", "open", "progress", "networks")])
 
 
-def _read_round(blank: Reports, entry: dict[str, Any]) -> Round:
-    market = blank.market
-    query: Query
-    if entry["event"] == "demand query":
-        query = DemandQuery(market.check_prices(entry["prices"]))
-    elif entry["event"] == "best bundles query":
-        query = BestBundlesQuery(market.check_prices(entry["prices"]), entry["k"])
-    elif entry["event"] == "value query":
-        query = ValueQuery(
-            {
-                name: [market.check_bundle(bidder, each) for each in entry["bundles"][name]]
-                for bidder, name in enumerate(market.bidders)
-            }
-        )
-    else:
-        raise ValueError(f"unknown kind of event {entry['event']!r}")
-    answers = entry["answers"].items()
-    return Round(
-        query, {n: check_answer(blank, (), query, market.bidder(n), a) for n, a in answers}
-    )
+def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """Spell out the rules that all auctions had in version 1."""
+    own = "own" in settings  # then the record knows nothing but the mechanism's name
+    payments = {"own": "payment rule"} if own else settings["payments"]
+    rules = {} if own else {"binding": False, "stop_when_cleared": True}
+    return {"mechanism": settings | rules, "terms": {"payments": payments, "binding": False}}

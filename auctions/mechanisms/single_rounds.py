@@ -1,20 +1,18 @@
 """Phases of one query, which turn inferred values into reported ones."""
 
-from dataclasses import dataclass
-
+from auctions.mechanisms.candidates import between, unvalued
 from auctions.mechanisms.phase import Turn
 from auctions.values.checked import MAX_BEST_BUNDLES
-from auctions.vocabulary.arrays import Bundle
 from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import BestBundlesQuery, Query, ValueQuery
 from auctions.winners.determination import determine_winners
 
 
-@dataclass(frozen=True)
+@part
 class BridgeBid:
-    """Ask each bidder for the value of what she would win now.
+    """Ask each bidder for the value of what she would win now, or of what cleared the market.
 
-    With truthful bidders, no later value query can then push efficiency below its present level.
+    With truthful bidders, no later query can then push efficiency below its present level.
     One who would win nothing is asked for her last demand, or with `idle` for the empty bundle.
     """
 
@@ -23,44 +21,65 @@ class BridgeBid:
     def next_query(self, turn: Turn) -> ValueQuery | None:
         if turn.step:
             return None
-        allocation = determine_winners(turn.market, turn.reports.bids()).allocation
+        reports, allocation = turn.reports, turn.reports.clearing
+        if allocation is None:
+            allocation = determine_winners(turn.market, reports.bids()).allocation
         return turn.value_query(
             {
-                bidder: [bundle] if bundle.any() or self.idle else _unvalued(turn, bidder)[-1:]
+                bidder: [bundle] if bundle.any() or self.idle else unvalued(reports, bidder)[-1:]
                 for bidder, bundle in enumerate(allocation)
             }
         )
 
 
-@dataclass(frozen=True)
+@part
 class ClearingValues:
-    """Ask for the values of the bundles that cleared the market.
+    """If the market has cleared, ask for the values of the bundles that cleared it.
 
     Once prices have fallen, inferred values alone need not make these bundles win.
     """
 
     def next_query(self, turn: Turn) -> ValueQuery | None:
-        if turn.step:
+        if turn.step or turn.reports.clearing is None:
             return None
-        return turn.value_query({i: [x] for i, x in enumerate(turn.reports.demands[-1]) if x.any()})
+        held = enumerate(turn.reports.clearing)
+        asked = {i: [x] for i, x in held if x.any() and not turn.reports.has_valued(i, x)}
+        return turn.value_query(asked) if asked else None
+
+
+@part
+class RivalBids:
+    """If the market has cleared, collect the bids that its payments rest on.
+
+    Clearing settles who wins, but a winner pays what the others would do without her, and a clock
+    that clears early has heard only low bids for that. So each bidder values all that she has
+    demanded, and up to `most` bundles that lie between those and her clearing bundle.
+    """
+
+    most: int = 100
+
+    def __post_init__(self) -> None:
+        check_counts(self, "most")
+
+    def next_query(self, turn: Turn) -> ValueQuery | None:
+        reports = turn.reports
+        if turn.step or reports.clearing is None:
+            return None
+        asked = {
+            i: unvalued(reports, i) + between(reports, i, reports.clearing[i], self.most)
+            for i in reports.active
+        }
+        return turn.value_query(asked) if any(asked.values()) else None
 
 
 @part
 class RaisedBids:
-    """A supplementary round that asks for the value of every bundle that was demanded.
-
-    Examples
-    --------
-    >>> from auctions import CCA, Increment, sats, simulate
-    >>> mechanism = CCA(Increment(5.0), supplementary=RaisedBids())
-    >>> simulate(mechanism, sats.load("gsvm", seed=1), seed=0).value_queries > 0
-    True
-    """
+    """A supplementary round that asks for the value of every bundle that was demanded."""
 
     def next_query(self, turn: Turn) -> ValueQuery | None:
         if turn.step:
             return None
-        return turn.value_query({i: _unvalued(turn, i) for i in turn.reports.active})
+        return turn.value_query({i: unvalued(turn.reports, i) for i in turn.reports.active})
 
 
 @part
@@ -85,9 +104,3 @@ class ProfitMaxBids:
             prices = turn.reports.prices[-1] if len(turn.reports.prices) else turn.market.reserves
             return BestBundlesQuery(prices.copy(), self.k)
         return RaisedBids().next_query(turn)
-
-
-def _unvalued(turn: Turn, bidder: int) -> list[Bundle]:
-    """Return the distinct bundles that a bidder demanded and has not valued, oldest first."""
-    named = turn.reports.inferred_values(bidder)[0]
-    return [bundle for bundle in named if not turn.reports.has_valued(bidder, bundle)]

@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY
 
 from auctions.learning.optimism import OptimisticTraining
-from auctions.learning.training import Learner, MixedTraining, Recipe
+from auctions.learning.training import MixedTraining, Recipe, Training
 from auctions.mechanisms.auction import Mechanism
 from auctions.mechanisms.economies import BalancedEconomies, Economies
 from auctions.mechanisms.phase import Phase
@@ -36,7 +36,7 @@ class RandomSearch(Mechanism):
         check_counts(self, "value_rounds", least=1)
 
     def phases(self) -> list[Phase]:
-        return [RandomValues(self.value_rounds, full=False, alike=False, licences=self.licences)]
+        return [RandomValues(self.value_rounds, licences=self.licences)]
 
 
 @part
@@ -66,7 +66,7 @@ class MLCA(RandomSearch):
     _: KW_ONLY
     random_rounds: int | None = None
     # Without demands to point at large bundles, one layer misses LSVM's synergies.
-    learner: Learner = MixedTraining(Recipe(depth=2, epochs=1000, warm_epochs=200))
+    learner: Training = MixedTraining(Recipe(depth=2, epochs=1000, warm_epochs=200))
     optimiser: Optimiser = Search()
     economies: Economies = BalancedEconomies()
     block: int = 4
@@ -103,4 +103,4 @@ class BOCA(MLCA):
     """
 
     _: KW_ONLY
-    learner: Learner = OptimisticTraining()
+    learner: Training = OptimisticTraining()

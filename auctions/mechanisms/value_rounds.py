@@ -1,20 +1,20 @@
 """Value queries that the networks choose (Brero, Lubin and Seuken 2021)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from _bidlab.threads import thread_map
-from auctions.learning.training import Learner
-from auctions.mechanisms.economies import Economies
+from auctions.learning.training import MixedTraining, Training
+from auctions.mechanisms.economies import Economies, RotatingEconomies
 from auctions.mechanisms.phase import Turn
-from auctions.optimisers.search import Optimiser
+from auctions.optimisers.search import Optimiser, Search
 from auctions.vocabulary.arrays import Allocation, Bundle, Bundles
+from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import ValueQuery
 
 
-@dataclass(frozen=True)
+@part
 class ValueRounds:
     """Ask each bidder for her bundle in the predicted optimum of an economy, `queries` times.
 
@@ -25,11 +25,15 @@ class ValueRounds:
     """
 
     queries: int
-    block: int
-    economies: Economies
-    learner: Learner
-    optimiser: Optimiser
+    block: int = 1
+    economies: Economies = RotatingEconomies()
+    learner: Training = MixedTraining()
+    optimiser: Optimiser = Search()
     idle: bool = False
+
+    def __post_init__(self) -> None:
+        check_counts(self, "queries")
+        check_counts(self, "block", least=1)
 
     def next_query(self, turn: Turn) -> ValueQuery | None:
         block = range(turn.step * self.block, min((turn.step + 1) * self.block, self.queries))

@@ -18,13 +18,7 @@ _locate = inspect.unwrap(locate)  # as Python, so that building a network compil
 
 
 class Layer(NamedTuple):
-    """A layer of bounded ReLUs: ``min(cutoffs, max(0, weights @ inputs + biases))``.
-
-    Examples
-    --------
-    >>> Layer(weights=np.ones((4, 2)), biases=np.zeros(4), cutoffs=np.ones(4)).weights.shape
-    (4, 2)
-    """
+    """A layer of bounded ReLUs: ``min(cutoffs, max(0, weights @ inputs + biases))``."""
 
     weights: Floats  # (neurons, inputs), >= 0
     biases: Floats  # <= 0

@@ -18,13 +18,7 @@ from auctions.vocabulary.parts import check_counts, part
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A bundle for each bidder, chosen by the networks.
-
-    Examples
-    --------
-    >>> Prediction(np.array([[1], [0]]), values=np.array([3.0, 0.0])).status
-    'searched'
-    """
+    """A bundle for each bidder, chosen by the networks."""
 
     bundles: Allocation
     values: Values  # predicted, by bidder
@@ -32,14 +26,7 @@ class Prediction:
 
 
 class Optimiser(Protocol):
-    """Finds what networks demand and how they share a market. `start` is only a hint.
-
-    Examples
-    --------
-    >>> from auctions import MLHCA, Increment
-    >>> MLHCA(Increment(1.0), optimiser=Search(restarts=16)).optimiser.restarts
-    16
-    """
+    """Finds what networks demand and how they share a market. `start` is only a hint."""
 
     def demand(
         self,

@@ -42,17 +42,11 @@ class Clock:
     excess_demand: NDArray[np.int64]  # (past rounds, items)
     rng: np.random.Generator  # this round's own
     predict: Callable[[Prices], Prediction]  # the networks' demands; trains them on first use
+    ascending: bool = False  # an activity rule keeps demand from coming back when prices fall
 
 
 class PriceRule(Protocol):
-    """Immutable settings that drive the clock rounds or the ML rounds. See `Clock` for a whole one.
-
-    Examples
-    --------
-    >>> from auctions import CCA, Increment
-    >>> CCA(price_rule=Increment(start_prices=2.0)).price_rule.rate
-    0.05
-    """
+    """Immutable settings that drive the clock rounds or the ML rounds. `Clock` shows one."""
 
     def start(self, market: Market, rounds: int, rng: np.random.Generator) -> State:
         """Return all that the rule must remember between rounds."""

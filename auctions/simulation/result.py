@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auctions.mechanisms.auction import Auction
+from auctions.mechanisms.settlement import draw_winners
 from auctions.networks.network import Network
 from auctions.values.instance import EVERYTHING, Instance, World
 from auctions.vocabulary.arrays import Allocation, Bundles, Values
 from auctions.vocabulary.market import Market
 from auctions.vocabulary.queries import DemandQuery, Round, ValueQuery
 from auctions.vocabulary.reports import Reports
-from auctions.winners.determination import determine_winners
 
 _ROUNDING = 1e-9  # of the optimum: far above the error of summing values, far below a real miss
 _TEST_BUNDLES = 1_000  # for a standard error of about 3% of the prediction error
@@ -63,7 +63,7 @@ class Result:
     @property
     def networks(self) -> Sequence[Network] | None:
         """The last network trained for each bidder, or None if the auction trained none."""
-        return getattr(self.auction, "networks", None)
+        return self.auction.networks
 
     @cached_property
     def prediction_errors(self) -> Values | None:
@@ -122,12 +122,12 @@ class Result:
 
     def efficiency_path(self) -> Values:
         """Return the efficiency had the auction stopped after each query, at one solve for each."""
-        steps = (determine_winners(each.market, each.bids()) for each in self.replay())
+        steps = (draw_winners(each, self.auction.seed) for each in self.replay())
         return np.array([self._score(winners.allocation) for winners in steps])
 
     def replay(self) -> Iterator[Reports]:
         """Yield the reports after each query, taking a list of bundles one position at a time."""
-        reports = Reports(self.auction.market)
+        reports = Reports(self.auction.market, binding=self.auction.reports.binding)
         for event in self.auction.events:
             if not isinstance(event, Round) or isinstance(event.query, DemandQuery):
                 reports.record(event)

@@ -32,13 +32,7 @@ class Bids:
 
 @dataclass(frozen=True, eq=False)
 class Winners:
-    """An allocation together with the bids that won it.
-
-    Examples
-    --------
-    >>> Winners(np.array([1]), np.array([[0, 0], [1, 1]]), np.array([0.0, 5.0])).welfare
-    5.0
-    """
+    """An allocation together with the bids that won it."""
 
     winning_bids: NDArray[np.int64]  # rows of the bids, ascending
     allocation: Allocation  # (bidders, items)
@@ -52,13 +46,7 @@ class Winners:
 
 @dataclass(frozen=True, eq=False)
 class Outcome(Winners):
-    """Who gets what, and pays what.
-
-    Examples
-    --------
-    >>> Outcome(np.array([0]), np.array([[1]]), np.array([5.0]), payments=np.array([3.0])).revenue
-    3.0
-    """
+    """Who gets what, and pays what."""
 
     payments: Values  # (bidders,)
 

@@ -57,13 +57,23 @@ def rebuild(data: Any, own: Mapping[str, Any], setting: str = "mechanism") -> An
         return data
     if "own" in data:
         raise ValueError(f"the record used your own {data['own']}; pass it again as {setting}=")
-    if data["part"] not in _PARTS:
+    if (name := str(data.get("part"))) not in _PARTS:
         for package in entry_points(group="bidlab.parts"):
             package.load()
-    if data["part"] not in _PARTS:
-        raise ValueError(f"the record's {setting} is an unknown part, {data['part']!r}")
-    settings = {name: rebuild(each, own, name) for name, each in data.items() if name != "part"}
-    return _PARTS[data["part"]](**settings)
+    if name not in _PARTS:
+        raise ValueError(f"the record's {setting} is an unknown part, {name!r:.60}")
+    settings = {key: rebuild(each, own, key) for key, each in data.items() if key != "part"}
+    try:
+        return _PARTS[name](**settings)
+    except TypeError as error:
+        raise ValueError(f"the record's {setting} does not fit a {name}: {error}") from None
+
+
+def setting_names(data: Any) -> set[str]:
+    """Return the names of the settings in what `describe` gave, at any depth."""
+    if isinstance(data, dict):
+        return set(data).union(*map(setting_names, data.values()))
+    return set().union(*map(setting_names, data)) if isinstance(data, list) else set()
 
 
 def check_counts(settings: object, *names: str, least: int = 0, most: int = 1_000_000) -> None:

@@ -1,7 +1,7 @@
 """What an auction asks, and the events that its record is made of."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from auctions.vocabulary.arrays import Bundle, Prices
@@ -9,14 +9,7 @@ from auctions.vocabulary.arrays import Bundle, Prices
 
 @dataclass(frozen=True, eq=False)
 class DemandQuery:
-    """Which bundle would you buy at these prices? The answer is ``{bidder: bundle}``.
-
-    Examples
-    --------
-    >>> from auctions import CCA, Increment, Market
-    >>> CCA(Increment(1.0)).start(Market([2, 1], ["ann", "bob"]), seed=0).ask()
-    DemandQuery(prices=array([0., 0.]))
-    """
+    """Which bundle would you buy at these prices? The answer is ``{bidder: bundle}``."""
 
     prices: Prices
 
@@ -26,12 +19,6 @@ class ValueQuery:
     """What is each of your bundles worth? The answer is ``{bidder: values}``.
 
     A bidder whose list is empty need not answer.
-
-    Examples
-    --------
-    >>> query = ValueQuery({"ann": [[1, 0], [1, 1]], "bob": []})
-    >>> {bidder: [10 * sum(x) for x in asked] for bidder, asked in query.bundles.items()}
-    {'ann': [10, 20], 'bob': []}
     """
 
     bundles: Mapping[str, list[Bundle]]
@@ -42,11 +29,6 @@ class BestBundlesQuery:
     """Name the `k` bundles that would profit you most at these prices, and their values.
 
     The answer is ``{bidder: [(bundle, value), ...]}``, with at most `k` pairs.
-
-    Examples
-    --------
-    >>> BestBundlesQuery(prices=[3.0, 4.0], k=100).k
-    100
     """
 
     prices: Prices
@@ -58,10 +40,11 @@ Query = DemandQuery | ValueQuery | BestBundlesQuery
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """A query and its answers, by bidder."""
+    """A query and its answers, by bidder. `retracted` were given too, but do not count."""
 
     query: Query
     answers: dict[str, Any]
+    retracted: list[tuple[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)

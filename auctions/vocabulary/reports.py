@@ -35,9 +35,11 @@ class _Log:
 class Reports:
     """The demand and value reports of all bidders, who are addressed by index.
 
+    If they are `binding`, a bid never falls. Otherwise the last reported value replaces it.
+
     Examples
     --------
-    A demand is a bid at the prices of its round, until a reported value replaces it:
+    A demand is a bid at the prices of its round, and a reported value can raise it:
 
     >>> reports = Reports(Market([1, 1], bidders=1))
     >>> reports.add_demands(np.array([2.0, 3.0]), np.array([[1, 1]]))
@@ -48,8 +50,9 @@ class Reports:
     array([9.])
     """
 
-    def __init__(self, market: Market, events: Iterable[Event] = ()) -> None:
-        self.market = market
+    def __init__(self, market: Market, events: Iterable[Event] = (), binding: bool = True) -> None:
+        self.market, self.binding = market, binding
+        self.clearing: Allocation | None = None  # the demands that last cleared the market
         self._prices = _Log((market.n_items,), np.float64)
         self._demands = _Log((market.n_bidders, market.n_items), np.int64)
         self._excess = _Log((market.n_items,), np.int64)
@@ -82,11 +85,8 @@ class Reports:
 
     @property
     def cleared(self) -> bool:
-        """Whether the last demands fit, and left only items at their reserve price unsold."""
-        if not len(self.prices):
-            return False
-        excess, dear = self.excess_demand[-1], self.prices[-1] > self.market.reserves
-        return bool(excess.max() <= 0 and not excess[dear].any())
+        """Whether some round's demands fit, and left only items at their reserve price unsold."""
+        return self.clearing is not None
 
     def record(self, event: Event) -> None:
         """Take in an event, whose answers have been checked."""
@@ -114,11 +114,14 @@ class Reports:
         """Add one round's demands."""
         self._prices.append(prices)
         self._demands.append(demands)
-        self._excess.append(demands.sum(axis=0) - self.market.capacities)
+        self._excess.append(excess := demands.sum(axis=0) - self.market.capacities)
+        if excess.max() <= 0 and not excess[prices > self.market.reserves].any():
+            self.clearing = self.demands[-1]
 
     def add_value(self, bidder: int, bundle: Bundle, value: float) -> None:
         """Add a value report. The empty bundle is worth nothing, whatever is said."""
-        self._values[bidder][_key(bundle)] = float(value) if bundle.any() else 0.0
+        values, key = self._values[bidder], _key(bundle)
+        values[key] = self._after(values.get(key, 0.0), float(value)) if bundle.any() else 0.0
 
     def supposing(self, bidder: int, bids: Iterable[tuple[Bundle, float]]) -> "Reports":
         """Return a view, for reading only, in which a bidder has also reported these values."""
@@ -148,22 +151,22 @@ class Reports:
 
     def bid(self, bidder: int, bundle: Bundle) -> float:
         """Return a bidder's inferred value for one bundle, or 0 if she has not named it."""
-        if self.has_valued(bidder, bundle):
-            return self._values[bidder][_key(bundle)]
         prices, bundles = self.demand_reports(bidder)
-        return float((prices[(bundles == bundle).all(axis=1)] * bundle).sum(1).max(initial=0.0))
+        cost = float((prices[(bundles == bundle).all(axis=1)] * bundle).sum(1).max(initial=0.0))
+        return self._after(cost, self._values[bidder].get(_key(bundle), cost))
 
     def inferred_values(self, bidder: int) -> tuple[Bundles, Values]:
         """Return each non-empty bundle that a bidder has named, and her bid for it.
 
-        That is her reported value, or else the most that the bundle cost when she demanded it.
+        That is the most that the bundle cost when she demanded it, as changed by a reported value.
         """
         prices, bundles = self.demand_reports(bidder)
-        costs: dict[bytes, float] = {}
+        bids: dict[bytes, float] = {}
         for bundle, cost in zip(bundles, (prices * bundles).sum(axis=1).tolist(), strict=True):
             key = _key(bundle)
-            costs[key] = max(cost, costs.get(key, 0.0))
-        bids = costs | self._values[bidder]
+            bids[key] = max(cost, bids.get(key, 0.0))
+        for key, value in self._values[bidder].items():
+            bids[key] = self._after(bids.get(key, 0.0), value)
         bids.pop(_key(np.zeros_like(self.market.capacities)), None)
         return self._arrays(bids)
 
@@ -173,6 +176,9 @@ class Reports:
         owners = np.repeat(np.arange(self.market.n_bidders), [len(each) for each in values])
         bids = Bids(owners, np.concatenate(bundles), np.concatenate(values))
         return bids[~np.isin(owners, list(self._void))] if self._void else bids
+
+    def _after(self, bid: float, reported: float) -> float:
+        return max(bid, reported) if self.binding else reported
 
     def _arrays(self, bids: dict[bytes, float]) -> tuple[Bundles, Values]:
         bundles = np.frombuffer(bytearray().join(bids), dtype=np.int64)

@@ -130,11 +130,10 @@ def test_points_weigh_the_items():
         Points(-1)
 
 
-def after_the_clock(rule):
+def after_the_clock(rule, **settings):
     """Ann demands 4, 3, 3, 1 and 1 lots at 0, 10, 20, 40 and 80, and may now raise her bids."""
-    mechanism = CCA(
-        Increment(10.0, rate=1.0), clock_rounds=5, supplementary=RaisedBids(), activity_rules=[rule]
-    )
+    settings |= {"clock_rounds": 5, "supplementary": RaisedBids(), "activity_rules": [rule]}
+    mechanism = CCA(Increment(10.0, rate=1.0), **settings)
     auction = mechanism.start(Market([4], ["ann", "bob"], items=["lot"]), seed=0)
     for units in (4, 3, 3, 1, 1):
         auction.ask()
@@ -162,12 +161,17 @@ def test_caps_follow_the_bids_of_the_same_answer(rule, at_the_cap, above_it, con
     assert auction.waiting_for == ["bob"]
 
 
-def test_a_push_lifts_the_cap_and_a_lower_bid_cannot_undo_it(tmp_path):
-    after_the_clock(FinalCap()).save(tmp_path / "sale.json")
+@pytest.mark.parametrize("binding", [True, False])
+def test_a_push_lifts_the_cap_and_a_lower_bid_cannot_undo_it(tmp_path, binding):
+    after_the_clock(FinalCap(), binding=binding).save(tmp_path / "sale.json")
     auction = resume(tmp_path / "sale.json")
     with pytest.raises(ValueError, match="at most 160"):
         auction.push("ann", [2], 200)
     auction.push("ann", [1], 120)
     auction.push("ann", [2], 200)
-    with pytest.raises(ValueError, match="200 for 2 x lot"):
+    if binding:
         auction.tell({"ann": [100, 100, 100]})
+        assert auction.reports.bid(0, np.array([1])) == 120
+    else:
+        with pytest.raises(ValueError, match="200 for 2 x lot"):
+            auction.tell({"ann": [100, 100, 100]})

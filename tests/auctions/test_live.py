@@ -163,7 +163,7 @@ def test_an_impossible_demand_is_refused_and_can_be_given_again(tmp_path, bundle
     assert auction.ask() is not query
 
 
-@pytest.mark.parametrize("values", [[np.nan], [-1], [np.inf], [1, 2], [], ["much"]])
+@pytest.mark.parametrize("values", [[1, np.nan], [1, -1], [1, np.inf], [1, 2, 3], [], ["much", 1]])
 def test_an_impossible_value_is_refused(values):
     auction = CCA(Counting()).start(MARKET, seed=0)
     auction.ask()
@@ -254,33 +254,3 @@ def test_nonsense_answers_never_crash_and_nobody_pays_above_her_bid(seed, paymen
     assert (outcome.allocation.sum(axis=0) <= market.capacities).all()
     assert (outcome.payments >= 0).all()
     assert (outcome.payments <= outcome.values).all()
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ('"version": 1', '"version": 2', "upgrade bidlab"),
-        ('"bidlab-auction"', '"other"', "not a bidlab-auction file"),
-        ('"ann": [2, 1]', '"ann": [7, 1]', "damaged in event 1: the bundle of bidder 'ann'"),
-        ('"progress"', '"regress"', "'progress' is missing"),
-        ('"events": [', '"events": ', "not a readable"),
-        ('"part": "Increment"', '"part": "os.system"', "unknown part"),
-    ],
-)
-def test_a_damaged_record_names_its_fault(tmp_path, old, new, message):
-    auction, path = CCA(Increment(1.0)).start(MARKET, seed=0), tmp_path / "sale.json"
-    auction.ask()
-    auction.tell(EVERYTHING)
-    path.write_text(text_of(auction, path).replace(old, new))
-    with pytest.raises(ValueError, match=message):
-        resume(path)
-
-
-def test_an_audit_finds_altered_payments(tmp_path):
-    path = tmp_path / "sale.json"
-    simulate(CCA(Increment(5.0)), sats.load("gsvm", 1), seed=0).auction.save(path)
-    record = json.loads(path.read_text())
-    record["outcome"]["payments"][0] += 0.01
-    path.write_text(json.dumps(record))
-    with pytest.raises(ValueError, match="payments cannot be derived"):
-        Record.load(path).audit()

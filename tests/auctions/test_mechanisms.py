@@ -71,9 +71,10 @@ def test_an_auction_holds_no_bidder():
     assert not {id(each) for each in (instance, *instance.bidders)} & seen.keys()
 
 
-def test_a_market_that_clears_is_asked_once_for_values_and_is_efficient():
+def test_with_the_papers_stop_a_market_that_clears_is_asked_once_for_values():
     # Some seeds clear in the clock. Which clear in the ML rounds depends on the processor.
-    cleared, mechanism = 0, MLCCA(MultiScaleClock(), clock_rounds=50, ml_rounds=15)
+    cleared = 0
+    mechanism = MLCCA(MultiScaleClock(), clock_rounds=50, ml_rounds=15, stop_when_cleared=True)
     for seed in range(1, 13):
         instance = sats.load("gsvm", seed)
         result = simulate(mechanism, instance, seed)
@@ -141,7 +142,7 @@ def test_three_queries_in_four_serve_marginal_economies():
         (lambda: CCA(Increment(1.0), clock_rounds=0), "clock_rounds must be a whole number from 1"),
         (lambda: MLHCA(Increment(1.0), value_rounds=2.5), "value_rounds must be a whole number"),
         (lambda: CCA(Increment), "price_rule must be an object"),
-        (lambda: CCA(Increment(1.0), payments="first"), "payments must be vcg"),
+        (lambda: CCA(Increment(1.0), payments="first"), "a payment rule is one of 'vcg'"),
         (lambda: Increment([1.0, 0.0]), "above 0"),
         (lambda: Increment(1.0, rate=float("nan")), "rate must be a finite number"),
         (lambda: Recipe(loss="huber"), "loss must be"),
