@@ -6,12 +6,15 @@ from inspect import signature
 from typing import Any
 
 from auctions import sats
-from auctions.domains import bundles, scales, units
+from auctions.domains import bundles, cats, scales, units
 from auctions.values.instance import Instance, Reserves
 
 # A domain is a function from a seed, and any options, to an instance.
 DOMAINS: dict[str, Callable[..., Instance]] = {
     **{name: partial(sats.load, name) for name in sats.DOMAINS},
+    "cats-arbitrary": cats.arbitrary,
+    "cats-regions": cats.regions,
+    "cats-paths": cats.paths,
     "xor": bundles.xor,
     "unequal": bundles.unequal,
     "complements": units.complements,
