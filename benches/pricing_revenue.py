@@ -7,7 +7,7 @@ import cyclopts
 import numpy as np
 
 from benches.output import table
-from bidlab.experiments.price_data import read_data
+from bidlab.files.buyers import read_buyers
 from multiscale import AuctionPricer, PostedPricer, best_fixed_price, values
 from multiscale.pricing.algorithms import FULL_INFORMATION
 
@@ -68,7 +68,7 @@ def main(*files: Path):
 
     real = {}
     for file in files:
-        amounts = read_data(file, None, None, None, None).amounts
+        amounts = read_buyers(file).amounts
         real[file.stem] = (lambda *_, fixed=amounts: fixed, amounts.size, 1e6, False)
     if real:
         compare("file", ["guarded-ucb", "bandit-msmw", "exp3", "guarded-leader", "msmw"], real)

@@ -13,7 +13,7 @@ from auctions import Auction, Instance, Mechanism, sats, simulate
 from bidlab import files
 from bidlab.auction.design import Design
 from bidlab.catalogue import DecimalMark
-from bidlab.files.offers import parse_per_item
+from bidlab.files.listing import parse_per_item
 from bidlab.runs.inputs import read_once
 from bidlab.runs.own_parts import part_name
 

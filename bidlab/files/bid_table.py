@@ -2,155 +2,133 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from auctions.vocabulary.arrays import MAX_AMOUNT, MAX_CAPACITY
-from bidlab.files.offers import BidId, Listing, Offer
-from bidlab.files.table import Table, fold
+from bidlab.files import names
+from bidlab.files.bundles import Units, spelt_bundles
+from bidlab.files.listing import BidId, ListedBid, Listing
+from bidlab.files.numerals import is_number
+from bidlab.files.roles import Roles
+from bidlab.files.table import Table
 
-Units = dict[str, int]
-
-_BIDDER = ("bidder", "bidder name", "bidder id", "buyer", "company", "name")
-_VALUE = ("value", "bid value", "amount", "bid amount", "price")
-_BUNDLE = ("bundle", "package", "items", "item", "goods", "licences", "licenses", "lots", "lot")
-_ID = ("id", "bid id", "bid")
-_QUANTITY = ("quantity", "qty", "units", "count")
 _SUPPLY = ("capacity", "capacities", "supply")
-_MARKS = dict.fromkeys(["x", "y", "yes", "true", "\N{CHECK MARK}"], "1")
-_MARKS |= dict.fromkeys(["-", "n", "no", "false"], "0")
-_JOINT = re.compile(r"[+,;|&\n]")
-_COUNTED = re.compile(r"([0-9]{1,9})(?: ?[*\N{MULTIPLICATION SIGN}] ?| x |x )(.+)", re.I)
+_SELLER = re.compile(r"(reserves?|min|minimum|floor|starting)( (price|bid)s?)?|seller|auctioneer")
+_TICKS = names.YES_NO | {"": 0}
 
 
-def read_bid_table(table: Table, known_items: Collection[str] = ()) -> Listing:
+def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[str]) -> Listing:
     """Read bids whose bundles are spelt out in one column, or counted in a column for each item."""
-    # Headers such as Bidder_ID or Value (EUR) are matched by their words.
-    plain = replace(table, names=tuple(re.sub(r"_| *[(\[].*", " ", name) for name in table.names))
-    bidder, value, bundle = plain.find(*_BIDDER), plain.find(*_VALUE, "bid"), plain.find(*_BUNDLE)
+    roles = Roles(table, ignore)
+    bidder = roles.take("the bidders", ["bidder"] if "bidder" in roles.names else names.BIDDER)
+    value = roles.take("the amounts bid", ("value", "amount", "price", *names.BID))
+    bundle, label = roles.take("the bundles", names.BUNDLE), roles.take("the ids", names.ID)
     if bidder is None or value is None:
-        raise ValueError(
-            f"{table.path}, line {table.layout.title_lines + 1}: expected a header with the "
-            f"columns 'bidder' and 'value', but found {table.describe()}"
-        )
-    amounts = [name for name in _VALUE if plain.find(name) is not None]
-    if len(amounts) > 1 and amounts[0] != "value":
-        raise ValueError(f"{table.path} has the columns {amounts}; name the bids' one 'value'")
-    label = None if plain.find(*_ID) == value else plain.find(*_ID)
+        found = table.listing()
+        raise roles.error(f"expected a header with the columns 'bidder' and 'value', not {found}")
+    owners, bidders = table.labels(bidder)
+    for owner, name in enumerate(map(names.fold, bidders)):
+        if _SELLER.fullmatch(name) or re.sub("^grand |:$", "", name) in names.SUMMARY:
+            problem = "seems to be no bidder; delete the row, and give reserves with --reserves"
+            raise table.error(int((owners == owner).argmax()), bidder, problem)
+    is_supply = np.array([names.fold(name) in _SUPPLY for name in bidders])[owners]
+    supply_rows, rows = np.flatnonzero(is_supply).tolist(), np.flatnonzero(~is_supply).tolist()
 
-    ignored: list[str] = []
     if bundle is None:
-        roles = {bidder, value, label, *map(plain.find, _BIDDER + _VALUE + _ID)}
-        bundles, items, ignored = _counted_bundles(table, roles)
-    elif (quantity := plain.find(*_QUANTITY)) is not None:
-        raise table.error(0, quantity, "must be part of the bundle, as in '2 x low + high'")
+        bundles, items = _counted_bundles(roles, supply_rows, named_items)
     else:
-        bundles, items = _spelt_bundles(table, bundle, known_items)
+        roles.refuse_split_numbers(value)
+        bundles = spelt_bundles(table, bundle, supply_rows, named_items)
+        items = list({item: None for units in bundles for item in units})
+    roles.doubt(
+        lambda j: _may_qualify(roles, j),
+        "change what is bid",
+        "keep only the bids that stand, each with its whole bundle and its whole amount",
+    )
 
     several = {item for units in bundles for item, count in units.items() if count > 1}
-    capacities = {item: None if item in several else 1 for item in items}
-    stated = np.array([fold(name) in _SUPPLY for name in table.text(bidder)])
-    for row in np.flatnonzero(stated).tolist():
-        if table.cells[row, value]:
-            raise table.error(row, value, "must be empty in the row of capacities")
-        capacities |= bundles[row]
-    bundles = [units for units, skipped in zip(bundles, stated, strict=True) if not skipped]
-    table = replace(table, cells=table.cells[~stated], lines=table.lines[~stated])
-
-    values, (owners, names) = table.numbers(value), table.labels(bidder)
-    if (bad := (values < 0) | (values > MAX_AMOUNT)).any():
-        raise table.error(int(bad.argmax()), value, f"must lie between 0 and {MAX_AMOUNT:g}")
-    offers = []
-    for row, (id_, units) in enumerate(zip(_ids(table, label), bundles, strict=True)):
+    stated: Units = {}
+    for row in supply_rows:
+        if not stated.keys().isdisjoint(bundles[row]):
+            raise table.error(row, bidder, "repeats an item of an earlier row of capacities")
+        stated |= bundles[row]
+    capacities = {item: stated.get(item, None if item in several else 1) for item in items}
+    values = table.numbers(value, {"": 0})
+    for row in np.flatnonzero((np.array(table.text(value)) == "") != is_supply)[:1].tolist():
+        problem = "must be empty in the row of capacities" if is_supply[row] else "is empty"
+        raise table.error(row, value, problem)
+    bids = []
+    for row, id_ in zip(rows, _ids(table, label, rows), strict=True):
+        units = {item: count for item, count in bundles[row].items() if count}
+        if not 0 <= values[row] <= MAX_AMOUNT:
+            raise table.error(row, value, f"must lie between 0 and {MAX_AMOUNT:g}")
         if not units and values[row] > 0:
             raise table.error(row, value, "is bid for no item")
-        for item, count in units.items():
-            if stated.any() and count > (capacities[item] or count):
-                raise table.error(row, value, f"is bid for more of {item!r} than its capacity")
-        offers.append(Offer((id_,), names[owners[row]], units, values[row]))
+        bids.append(ListedBid((id_,), bidders[owners[row]], units, values[row]))
     kind = f"a table of {table.describe()}"
-    kind += f"; ignored: {', '.join(map(repr, ignored))}" if ignored else ""
-    return Listing(kind, names, capacities, offers)
+    kind += f"; ignored {table.listing(roles.free)}" if roles.free else ""
+    return Listing(kind, list({bid.bidder: None for bid in bids}), capacities, bids)
 
 
-def _ids(table: Table, column: int | None) -> list[BidId]:
+def _may_qualify(roles: Roles, column: int) -> bool:
+    """Tell whether a column may be a quantity, a second amount, a round or a condition."""
+    if roles.says(column, names.QUANTITY, names.TERMS, names.OUTCOME):
+        return bool(roles.table.sample(column))
+    is_index = column == 0 and not roles.names[0]
+    if is_index or roles.names[column] in names.BUYER or roles.has_dates(column):
+        return False
+    return roles.has_answers(column) or any(map(is_number, roles.table.sample(column)))
+
+
+def _ids(table: Table, column: int | None, rows: Sequence[int]) -> Sequence[BidId]:
     """Return the bids' ids, or else their positions counted from 0."""
     if column is None:
-        return list(range(len(table)))
-    codes, labels = table.labels(column)
-    if (repeated := codes != np.arange(codes.size)).any():
-        raise table.error(int(repeated.argmax()), column, "is the id of an earlier bid too")
-    whole = all(re.fullmatch("0|[1-9][0-9]{0,17}", label) for label in labels)
-    return [int(label) if whole else label for label in labels]
+        return range(len(rows))
+    cells, firsts = table.text(column), dict[str, int]()
+    for row in rows:
+        if not cells[row] or firsts.setdefault(cells[row], row) != row:
+            raise table.error(row, column, "must be an id that no earlier bid has")
+    whole = all(re.fullmatch("0|[1-9][0-9]{0,17}", id_) for id_ in firsts)
+    return [int(id_) if whole else id_ for id_ in firsts]
 
 
 def _counted_bundles(
-    table: Table, roles: Collection[int | None]
-) -> tuple[list[Units], list[str], list[str]]:
-    """Return the bundles, the items, and the columns that hold neither counts nor ticks."""
-    cells, columns, ignored = table.cells.copy(), [], []
-    for column, name in enumerate(table.names):
-        if column in roles:
-            continue
-        text = table.text(column)
-        marks = {cell: _MARKS.get(cell.lower(), cell) for cell in set(text)}
-        if name and (
-            set(text) == {""}
-            or any(re.fullmatch(r"[-+\d.,eE]*\d", each) for each in marks.values())
-        ):
-            cells[:, column] = list(map(marks.__getitem__, text))
-            columns.append(table.position(name))  # which refuses a repeated name
-        else:
-            ignored.append(name)
-    if not columns:
-        raise ValueError(
-            f"{table.path}, line {table.layout.title_lines + 1}: expected a column 'bundle' or "
-            f"one of counts for each item, but found {table.describe()}"
-        )
-    counts = replace(table, cells=cells).matrix(columns, blank=0)
-    if (bad := (counts < 0) | (counts > MAX_CAPACITY) | (counts != np.floor(counts))).any():
-        row, index = np.argwhere(bad)[0]
-        raise table.error(row, columns[index], f"is not a count from 0 to {MAX_CAPACITY:,}")
-    items = [table.names[column] for column in columns]
-    bundles = [{items[j]: int(row[j]) for j in row.nonzero()[0].tolist()} for row in counts]
-    return bundles, items, ignored
-
-
-def _spelt_bundles(
-    table: Table, column: int, known_items: Collection[str]
+    roles: Roles, supply_rows: Sequence[int], named: Collection[str]
 ) -> tuple[list[Units], list[str]]:
-    """Return the bundles in cells such as '2 x low + high', and the items."""
-    cells = table.text(column)
-    parts = {cell: _parts(cell.replace("\N{NO-BREAK SPACE}", " ")) for cell in dict.fromkeys(cells)}
-    names = {name for each in parts.values() for name, _ in each}
-    joined = any(map(_JOINT.search, parts))
-    spellings: dict[str, str] = {}
-    bundles: dict[str, Units] = {}
-    for cell, each in parts.items():
-        units: Counter[str] = Counter()
-        for name, count in each:
-            words = [name] if name in known_items else name.split()
-            # Spaces may part items or be within a name. The rest of the column usually tells.
-            listed = all(w in names or re.fullmatch(r"[A-Za-z]?\d*", w) for w in words)
-            if len(words) > 1 and (listed == joined or (listed and count > 1)):
-                problem = (
-                    "may be one item or several; join items with '+', or name it in --capacities"
-                )
-                raise table.error(cells.index(cell), column, problem)
-            for item in words if listed else [name]:
-                if (first := spellings.setdefault(fold(item), item)) != item:
-                    problem = f"has another spelling of {first!r}; make them equal or distinct"
-                    raise table.error(cells.index(cell), column, problem)
-                units[item] += count
-        bundles[cell] = +units
-    return [bundles[cell] for cell in cells], list(spellings.values())
+    """Take the columns of counts or ticks, and return the bundles and the items."""
+    table = roles.table
+    cells = {column: table.text(column) for column in roles.free if table.names[column]}
+    stated = {j for j in cells if table.names[j] in named or any(cells[j][n] for n in supply_rows)}
+    ticked = {j: any(it.lower() in names.YES_NO for it in set(cells[j])) for j in cells}
+    counted = {j: any(map(is_number, set(cells[j]))) for j in cells}
+    columns = [j for j in cells if ticked[j] or counted[j] or not any(cells[j])]
+    columns = [j for j in columns if roles.names[j] not in names.NOTE]
+    if not columns:
+        found = table.listing()
+        raise roles.error(f"expected a column 'bundle' or one for each item, not {found}")
+    mixed = len({ticked[j] for j in columns if any(cells[j])}) > 1
 
+    def may_be_no_item(j: int) -> bool:
+        if j in stated or j not in chosen:
+            return False
+        known = roles.says(j, names.QUANTITY, names.TERMS, names.OUTCOME, names.TIME, ["id"])
+        in_all = all(_TICKS.get(cell.lower(), cell) not in (0, "0") for cell in set(cells[j]))
+        return bool(supply_rows) or known or (mixed and ticked[j]) or (in_all and len(columns) > 1)
 
-def _parts(cell: str) -> list[tuple[str, int]]:
-    """Return the names in a cell, and the units of each. Python's lists and sets are understood."""
-    if cell[:1] + cell[-1:] in ("[]", "{}", "()"):
-        cell = cell[1:-1]
-    parts = filter(None, (part.strip().strip("'\"") for part in _JOINT.split(cell)))
-    return [(m[2].strip(), int(m[1])) if (m := _COUNTED.fullmatch(p)) else (p, 1) for p in parts]
+    chosen = set(columns)
+    roles.doubt(may_be_no_item, "be on sale", "say how many in a row 'capacity' or --capacities")
+    roles.free = [column for column in roles.free if column not in chosen]
+    items = [table.names[column] for column in columns]
+    uses = Counter(map(names.fold, items))
+    table.position(max(items, key=lambda item: uses[names.fold(item)]))  # refuses a repeated name
+    counts = table.matrix(columns, _TICKS)
+    for row, index in np.argwhere((counts < 0) | (counts > MAX_CAPACITY) | (counts % 1 > 0))[:1]:
+        raise table.error(row, columns[index], f"is not a count from 0 to {MAX_CAPACITY:,}")
+    bundles = [{items[j]: int(row[j]) for j in row.nonzero()[0].tolist()} for row in counts]
+    for row in supply_rows:  # where a 0 is a statement
+        bundles[row] = {
+            items[n]: int(counts[row, n]) for n, j in enumerate(columns) if cells[j][row]
+        }
+    return bundles, items

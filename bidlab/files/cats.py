@@ -12,11 +12,11 @@ from scipy.sparse.csgraph import connected_components
 from _bidlab.storage import PathLike
 from auctions.vocabulary.arrays import MAX_AMOUNT
 from auctions.vocabulary.market import MAX_ITEMS
-from bidlab.files.offers import Listing, Offer
+from bidlab.files.listing import ListedBid, Listing
 
 MAX_COMBINATIONS = 100_000
 _HEADER = re.compile(r"(goods|bids|dummy)\s+([0-9]{1,9})", re.I)
-_VALUE = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_VALUE = re.compile(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 
 
@@ -72,19 +72,20 @@ def read_cats(path: PathLike, text: str) -> Listing:
     lettered = any(name.isalpha() for name in spelt)
     names = [_letters(good) if lettered else str(good) for good in real]
 
-    groups, offers = _link(listed, real), []
+    groups, xor = _link(listed, real), []
     for bidder, group in enumerate(groups):
-        for together in _combinations(group):
+        xor += [ListedBid((it.id,), str(bidder), {}, it.value) for it in group if it.value < 0]
+        for together in _combinations([bid for bid in group if bid.value >= 0]):
             units = {names[good]: 1 for bid in together for good in bid.goods if good in real}
             value = fsum(bid.value for bid in together)
-            offers.append(Offer(tuple(bid.id for bid in together), str(bidder), units, value))
-            if len(offers) > len(listed) + MAX_COMBINATIONS:
+            xor.append(ListedBid(tuple(bid.id for bid in together), str(bidder), units, value))
+            if len(xor) > len(listed) + MAX_COMBINATIONS:
                 raise ValueError(
                     f"{path}, line {group[0].line}: the bids linked to this one can win together, "
                     f"in more than the limit of {MAX_COMBINATIONS:,} ways"
                 )
     kind = "SATS' CATS export" if by_sats else "a CATS file"
-    return Listing(kind, list(map(str, range(len(groups)))), dict.fromkeys(names, 1), offers)
+    return Listing(kind, list(map(str, range(len(groups)))), dict.fromkeys(names, 1), xor)
 
 
 def _read_bid(line: int, content: str, header: dict[str, int], spelt: dict[str, int]) -> _Bid:
@@ -93,8 +94,8 @@ def _read_bid(line: int, content: str, header: dict[str, int], spelt: dict[str, 
     fields = content.removesuffix("#").split()
     if not content.endswith("#") or len(fields) < 2 or not _WHOLE.fullmatch(fields[0]):
         raise ValueError(f"expected an id, a value, goods and '#', found {content!r:.60}")
-    if not _VALUE.fullmatch(fields[1]) or float(fields[1]) > MAX_AMOUNT:
-        raise ValueError(f"{fields[1]!r:.60} is not a value like 12.5, from 0 to {MAX_AMOUNT:g}")
+    if not _VALUE.fullmatch(fields[1]) or abs(float(fields[1])) > MAX_AMOUNT:
+        raise ValueError(f"{fields[1]!r:.60} is not a value like 12.5, up to {MAX_AMOUNT:g}")
     for name in fields[2:]:
         if name not in spelt:
             spelt[name] = _read_good(name, header["goods"], header.get("dummy", 0))
@@ -138,7 +139,7 @@ def _link(bids: Sequence[_Bid], real: range) -> list[list[_Bid]]:
 
 def _combinations(group: list[_Bid]) -> Iterator[tuple[_Bid, ...]]:
     """Yield each set of a bidder's bids that can win together: her XOR bids."""
-    if frozenset.intersection(*(bid.goods for bid in group)):
+    if not group or frozenset.intersection(*(bid.goods for bid in group)):
         yield from zip(group)
         return
     pending: list[tuple[tuple[_Bid, ...], list[_Bid]]] = [((), group)]

@@ -1,28 +1,24 @@
-"""JSON and TOML documents, with errors that name the line."""
+"""JSON and TOML documents, with errors that name the way to the faulty entry."""
 
 import json
 import re
 import tomllib
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from _bidlab.storage import PathLike
+from bidlab.files.text import CONTROLS
 from bidlab.refusals import first_refusal
 
 Schema = TypeVar("Schema")
 Place = Sequence[int | str]  # the keys and indices that lead to an entry
 
 MAX_BYTES = 30_000_000  # parsed, a document takes about 30 times its size
-_BRACKET = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|#.*|([][{}])""")
-
-
-class _RepeatedKeyError(ValueError):
-    """JSON parsers keep the last of two equal keys, and so would lose data."""
+_UNPRINTABLE = re.compile(f"[{CONTROLS}\ud800-\udfff]")
+_REPEATED = object()  # JSON parsers keep the last of two equal keys, and so would lose data
 
 
 class Document:
@@ -31,19 +27,27 @@ class Document:
     def __init__(self, path: PathLike, text: str, toml: bool) -> None:
         if len(text) > MAX_BYTES:
             raise ValueError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-        self.content: Any
-        self.path, self._text = path, text
-        self._loads: Callable[[str], Any] = tomllib.loads if toml else _load_json
+        self.path, self._suspect = path, "\\" in text  # only an escape can hide a control character
         try:
-            self.content = self._loads(text)
-        except _RepeatedKeyError as error:
-            raise ValueError(f"{path}, line {self._line(None)}: {error}") from None
+            self.content: Any = (
+                tomllib.loads(text) if toml else json.loads(text, object_pairs_hook=self._entries)
+            )
         except (ValueError, RecursionError) as error:
             last = text.rstrip().count("\n") + 1
             problem = str(error).replace("end of document", f"line {last}, the end")
-            raise ValueError(
-                f"{path} is not valid {'TOML' if toml else 'JSON'}: {problem}"
-            ) from None
+            kind = "TOML" if toml else "JSON"
+            raise ValueError(f"{path} is not valid {kind}: {problem}") from None
+        pending: list[tuple[Place, Any]] = [((), self.content)] if self._suspect else []
+        while pending:
+            place, entry = pending.pop()
+            if entry is _REPEATED:
+                raise self.error(place, "this key is repeated")
+            for name in (*place[-1:], entry):
+                if isinstance(name, str) and (found := _UNPRINTABLE.search(name)):
+                    raise self.error(place, f"remove the control character {found[0]!r}")
+            if isinstance(entry, dict | list):
+                within = entry.items() if isinstance(entry, dict) else enumerate(entry)
+                pending += [((*place, key), each) for key, each in within]
 
     def validate(self, schema: type[Schema]) -> Schema:
         """Return the content as `schema`, a type that pydantic knows."""
@@ -54,57 +58,11 @@ class Document:
 
     def error(self, place: Place, problem: str) -> ValueError:
         """Return an error about the entry at `place`."""
-        entry = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
-        line = self._line(place[: _depth(self.content, place)])
-        return ValueError(f"{self.path}, line {line}: {entry.lstrip('.') or 'top'}: {problem}")
+        way = "".join(f"[{it}]" if isinstance(it, int) else f".{repr(it)[1:-1]}" for it in place)
+        return ValueError(f"{self.path}: {way.lstrip('.') or 'top'}: {problem}")
 
-    def _line(self, place: Place | None) -> int:
-        """Return the first line by which the text has the entry, or has repeated a key.
-
-        The parsers keep no positions, so this bisects on the text's beginnings, closed off.
-        """
-        ends = [match.start() for match in re.finditer("\n", self._text + "\n")]
-
-        def has_entry(line: int) -> bool:
-            for end in ends[line : line + 5]:  # a line may end between a key and its value
-                with suppress(json.JSONDecodeError, tomllib.TOMLDecodeError):
-                    try:
-                        content = self._loads(_closed(self._text[:end]))
-                    except _RepeatedKeyError:
-                        return True
-                    return place is not None and _depth(content, place) == len(place)
-            return False
-
-        return bisect_left(range(len(ends) - 1), True, key=has_entry) + 1
-
-
-def _load_json(text: str) -> Any:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def _entries(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(entries := dict(pairs)) < len(pairs):
-            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-            raise _RepeatedKeyError(f"the key {key!r} is repeated")
+            entries[Counter(key for key, _ in pairs).most_common(1)[0][0]] = _REPEATED
+            self._suspect = True
         return entries
-
-    return json.loads(text, object_pairs_hook=unique)
-
-
-def _closed(beginning: str) -> str:
-    closers: list[str] = []
-    for bracket in filter(None, _BRACKET.findall(beginning)):
-        if bracket in "[{":
-            closers.append("]" if bracket == "[" else "}")
-        elif closers:
-            closers.pop()
-    return beginning.rstrip().removesuffix(",") + "\n" + "".join(reversed(closers))
-
-
-def _depth(content: Any, place: Place) -> int:
-    """Return how many steps of the way to `place` exist."""
-    for depth, key in enumerate(place):
-        if isinstance(content, list) and isinstance(key, int) and key < len(content):
-            content = content[key]
-        elif isinstance(content, dict) and key in content:
-            content = content.get(key)
-        else:
-            return depth
-    return len(place)

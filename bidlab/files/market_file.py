@@ -12,6 +12,7 @@ from auctions.values.model import ValueModel
 from auctions.vocabulary.arrays import MAX_AMOUNT, MAX_CAPACITY, Prices
 from auctions.vocabulary.market import Limit, Market
 from bidlab.files.documents import Document, Place
+from bidlab.files.listing import PerItem, by_item
 
 VERSION = 1
 
@@ -68,7 +69,7 @@ class _File(_Entry):
 class MarketFile:
     """A checked market file: its `market`, and its `start_prices` or None."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, reserves: PerItem = None) -> None:
         version = document.content.get("version") if isinstance(document.content, dict) else None
         if isinstance(version, int) and version > VERSION:
             raise document.error(["version"], f"this bidlab reads up to {VERSION}; upgrade it")
@@ -85,6 +86,7 @@ class MarketFile:
             for name, bidder in self._file.bidders.items()
             if bidder.max_units is not None or bidder.max_per_item
         }
+        given = by_item(reserves, items, "reserves")
         with self._at(["items"]):
             self.market = Market(
                 [item.capacity for item in items.values()],
@@ -92,7 +94,7 @@ class MarketFile:
                 items=items,
                 groups=self._file.groups.values(),
                 limits=limits,
-                reserves=[item.reserve for item in items.values()],
+                reserves=[given.get(name, item.reserve) for name, item in items.items()],
             )
         self.start_prices = self._start_prices()
 
@@ -126,7 +128,8 @@ class MarketFile:
                 raise self._document.error(["items", name], "give all items a start_price, or none")
             if given[name] < item.reserve:
                 raise self._document.error(["items", name], "the start_price is below the reserve")
-        return self.market.check_prices(list(given.values())) if given else None
+        # The user's reserves may be above the file's.
+        return self.market.reserves.clip(min=list(given.values())) if given else None
 
     def _mentions(self) -> Iterator[tuple[Place, str]]:
         """Yield each use of an item's name."""

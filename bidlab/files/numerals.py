@@ -2,19 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-Cells = np.ndarray  # flat, of numpy's StringDType
-
+END = "\0"  # parts the cells of a block: one long string is smaller and faster than many
 ASK_FOR_MARK = "say which is the decimal mark, with --decimal . or --decimal ,"
 
 _CURRENCY = (
     r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪₫₱฿]|kr\.?|zł|Kč|Ft|Fr\.|"
-    "USD|EUR|GBP|JPY|CHF|CNY|CAD|AUD|NZD|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|KRW|ZAR|SGD|HKD"
+    "USD|EUR|GBP|JPY|CHF|CNY|CAD|AUD|NZD|INR|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|KRW|ZAR|SGD|HKD|"
+    "TRY|RUB|UAH|RON|ILS|AED|SAR|EGP|NGN|KES|THB|IDR|MYR|PHP|VND|TWD|PKR|ARS|CLP|COP"
 )
 _DRESSED = re.compile(rf"([-+]?)({_CURRENCY})? ?(.*?) ?({_CURRENCY})?", re.DOTALL)
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
@@ -32,103 +31,75 @@ _GRAMMARS = {
 }
 _SHAPE = bytes.maketrans(b"23456789", b"11111111")
 _LONGEST = 100  # characters of a number
-_BLOCK = 200_000  # cells that are held as Python strings at a time
-
-
-@dataclass(frozen=True)
-class Spelling:
-    """How one number is written."""
-
-    marks: str  # the decimal marks under which it is a number: ".", ",", both or none
-    currency: str
-    punctuated: bool  # whether the choice of the mark changes its value
 
 
 class NumeralError(ValueError):
-    """The cell at `index` cannot be read."""
-
-    def __init__(self, index: int, problem: str) -> None:
-        super().__init__(problem)
-        self.index = index
+    """Has a block's position, a cell's position within it, and what is wrong with the cell."""
 
 
-class AmbiguousNumeralError(NumeralError):
-    """The cells are numbers under either decimal mark, but not the same ones."""
-
-
-def spelling(cell: str) -> Spelling:
-    """Classify one cell.
+def spelling(cell: str) -> tuple[str, str]:
+    """Return the decimal marks under which a cell is a number, and its currency.
 
     Examples
     --------
-    >>> spelling("1.234,5 €").marks, spelling("1,234").marks, spelling("n/a").marks
-    (',', '.,', '')
+    >>> spelling("1.234,5 €"), spelling("1,234"), spelling("n/a")
+    ((',', '€'), ('.,', ''), ('', ''))
     """
-    dressed = _DRESSED.fullmatch(_plain(cell)) if len(cell) <= _LONGEST else None
+    dressed = _DRESSED.fullmatch(_plain(cell).strip(" \t")) if len(cell) <= _LONGEST else None
     if dressed is None or (dressed[2] and dressed[4]):
-        return Spelling("", "", False)
+        return "", ""
     digits = dressed[1] + dressed[3]
     marks = "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(digits))
-    return Spelling(marks, dressed[2] or dressed[4] or "", "." in digits or "," in digits)
+    return marks, dressed[2] or dressed[4] or ""
 
 
-def parse_numbers(cells: Cells, marks: str = ".,") -> NDArray[np.float64]:
-    """Read cells that share one of the decimal `marks` and at most one currency.
+def is_number(cell: str) -> bool:
+    """Tell whether a cell is a number under either decimal mark."""
+    return bool(spelling(cell)[0])
 
-    Examples
-    --------
-    >>> parse_numbers(np.array(["$1,200", "$3.50"], dtype="T"))
-    array([1200. ,    3.5])
+
+def parse_numbers(blocks: Sequence[str], marks: str, bare_point: bool) -> NDArray[np.float64]:
+    """Read blocks of cells that share one of the decimal `marks` and at most one currency.
+
+    With `bare_point`, a point that could be either mark is decimal.
     """
     currency, undecided = "", None
-    for index, written in _spellings(cells):
-        if not written.marks:
-            raise NumeralError(index, "is not a number")
-        if not set(marks) & set(written.marks):
-            raise NumeralError(index, f"is not a number if the decimal mark is {marks!r}")
-        if currency and written.currency not in ("", currency):
-            raise NumeralError(index, f"is in another currency than the {currency} above it")
-        marks = min(marks, written.marks, key=len)
-        currency = currency or written.currency
-        if written.punctuated and undecided is None:
-            undecided = index
-    if len(marks) > 1 and undecided is not None:
-        raise AmbiguousNumeralError(undecided, f"has two readings; {ASK_FOR_MARK}")
+    for place, shape in _shapes(blocks):
+        possible, unit = spelling(shape)
+        if not possible:
+            raise NumeralError(*place, "is not a number" if shape.strip() else "is empty")
+        if not set(marks) & set(possible):
+            raise NumeralError(*place, f"is not a number if the decimal mark is {marks!r}")
+        if currency and unit not in ("", currency):
+            raise NumeralError(*place, f"is in another currency than the {currency} before it")
+        marks, currency = min(marks, possible, key=len), currency or unit
+        if "," in shape or ("." in shape.replace(unit, "") and not bare_point):
+            undecided = undecided or place
+    if len(marks) > 1 and undecided:
+        raise NumeralError(*undecided, f"has two readings; {ASK_FOR_MARK}")
 
-    python = str.maketrans({".": None, ",": None, " ": None, "'": None} | {marks[0]: "."})
-    numbers = np.empty(cells.size)
-    for start, text in _blocks(cells):
-        digits = _plain(text.replace(currency, "")).replace(currency, "")
-        numbers[start : start + _BLOCK] = np.fromstring(digits.translate(python), sep="\n")
-    if not (finite := np.isfinite(numbers)).all():
-        raise NumeralError(int(finite.argmin()), "is too large")
-    return numbers
+    table = bytes.maketrans(f"{END}{marks[0]}".encode(), b" .")
+    grouping = b" \t'.,".replace(marks[0].encode(), b"")
+    parts = []
+    for index, block in enumerate(blocks):
+        digits = _plain(block.replace(currency, "")).replace(currency, "") if currency else block
+        parts.append(np.fromstring(_plain(digits).encode().translate(table, grouping), sep=" "))
+        if not (finite := np.isfinite(parts[-1])).all():
+            raise NumeralError(index, finite.argmin(), "is too large")
+    return np.concatenate(parts)
 
 
-def _spellings(cells: Cells) -> Iterator[tuple[int, Spelling]]:
+def _shapes(blocks: Sequence[str]) -> Iterator[tuple[tuple[int, int], str]]:
     """Yield the first cell of each shape. A million numbers have few shapes, such as 11.01."""
     seen: set[bytes] = set()
-    for start, text in _blocks(cells):
-        shaped = text.encode().translate(_SHAPE)
+    for index, block in enumerate(blocks):
         # Only a leading zero matters, so most others can go too.
-        shapes = shaped.replace(b"10", b"11").split(b"\n")
-        index = 0
-        for shape in dict.fromkeys(shapes):
-            if shape not in seen:
-                seen.add(shape)
-                index = shapes.index(shape, index)
-                yield start + index, spelling(shape.decode())
-
-
-def _blocks(cells: Cells) -> Iterator[tuple[int, str]]:
-    """Yield the cells one to a line, for the speed of string methods on long strings."""
-    for start in range(0, cells.size, _BLOCK):
-        block = cells[start : start + _BLOCK].tolist()
-        text = "\n".join(block)
-        if text.count("\n") >= len(block):
-            broken = next(index for index, cell in enumerate(block) if "\n" in cell)
-            raise NumeralError(start + broken, "is not a number")
-        yield start, text
+        shapes = block.encode().translate(_SHAPE).replace(b"10", b"11").split(END.encode())
+        if not seen.issuperset(shapes):
+            for position, shape in enumerate(shapes):
+                if shape not in seen:
+                    seen.add(shape)
+                    yield (index, position), shape.decode()
 
 
 def _plain(text: str) -> str:

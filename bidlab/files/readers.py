@@ -1,6 +1,6 @@
 """From a path to bids, a market or an instance, whatever the file's format."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,8 @@ from auctions.vocabulary.market import Market
 from bidlab.files.bid_table import read_bid_table
 from bidlab.files.cats import is_cats, read_cats
 from bidlab.files.documents import Document
+from bidlab.files.listing import BidFile, PerItem
 from bidlab.files.market_file import MarketFile
-from bidlab.files.offers import BidFile, PerItem
 from bidlab.files.sats_json import read_sats_json
 from bidlab.files.table import parse_table
 from bidlab.files.text import read_text
@@ -26,7 +26,7 @@ class FileInstance(Instance):
 
     def __init__(self, bidders: Iterable[ValueModel], start_prices: Prices | None = None) -> None:
         instance = make_instance(bidders)
-        super().__init__(instance.market, instance.bidders, instance.solve)
+        super().__init__(instance.market, instance.bidders, allocate=instance.allocate)
         self.start_prices = start_prices
 
 
@@ -35,15 +35,18 @@ def read_bids(
     *,
     capacities: PerItem = None,
     reserves: PerItem = None,
+    ignore: Sequence[str] = (),
     decimal: str | None = None,
 ) -> BidFile:
-    r"""Read a CATS file, a CATS or JSON export of SATS, or a CSV file with one bid to a row.
+    r"""Read a CATS file, a CATS or JSON export of SATS, or a spreadsheet with one bid to a row.
 
     Parameters
     ----------
     capacities, reserves
         One number for all items, or {item: number}. Capacities are needed where bids ask for
         several units of an item and the file does not say how many there are.
+    ignore
+        Columns of a spreadsheet that do not change what is bid.
     decimal
         The decimal mark of a CSV file that leaves it open.
 
@@ -57,7 +60,7 @@ def read_bids(
     >>> settle(file.market, file.bids).payments
     array([0., 5., 3.])
     """
-    file = _read(path, capacities, reserves, decimal)
+    file = _read(path, capacities, reserves, ignore, decimal)
     if isinstance(file, MarketFile):
         raise ValueError(f"{path} is a market file, not a bid file; run it with `bidlab auction`")
     return file
@@ -68,11 +71,13 @@ def read_instance(
     *,
     capacities: PerItem = None,
     reserves: PerItem = None,
+    ignore: Sequence[str] = (),
     decimal: str | None = None,
 ) -> FileInstance:
     r"""Read a market file, or a bid file whose bids then act as the bidders' XOR values.
 
-    The keywords are those of `read_bids`, and apply to bid files only.
+    The keywords are those of `read_bids`. Only `reserves` applies to a market file, in place of
+    the file's own.
 
     Examples
     --------
@@ -82,7 +87,7 @@ def read_instance(
     >>> read_instance(path).optimum().welfare
     8.0
     """
-    file = _read(path, capacities, reserves, decimal)
+    file = _read(path, capacities, reserves, ignore, decimal)
     if isinstance(file, MarketFile):
         return FileInstance(file.bidders(), file.start_prices)
     market, bids = file.market, file.bids
@@ -105,23 +110,30 @@ def read_market(path: PathLike) -> Market:
     >>> read_market(path)
     <Market of 2 bidders and 1 items (2 units)>
     """
-    return _read(path, None, None, None).market
+    return _read(path, None, None, (), None).market
 
 
 def _read(
-    path: PathLike, capacities: PerItem, reserves: PerItem, decimal: str | None
+    path: PathLike,
+    capacities: PerItem,
+    reserves: PerItem,
+    ignore: Sequence[str],
+    decimal: str | None,
 ) -> BidFile | MarketFile:
     text, suffix = read_text(path), Path(path).suffix.lower()
-    if suffix in (".json", ".toml") or (suffix != ".csv" and text.lstrip()[0] in "[{"):
+    is_table = suffix in (".csv", ".xlsx")
+    if suffix in (".json", ".toml") or (not is_table and text.lstrip()[0] in "[{"):
         document = Document(path, text, toml=suffix == ".toml")
         if not isinstance(document.content, list):
-            if capacities is not None or reserves is not None:
-                raise ValueError(f"{path} is a market file; set capacities and reserves in it")
-            return MarketFile(document)
+            if capacities is not None or ignore:
+                raise ValueError(
+                    f"{path} is a market file; --capacities and --ignore are not for it"
+                )
+            return MarketFile(document, reserves)
         listing = read_sats_json(document)
-    elif suffix == ".cats" or (suffix != ".csv" and is_cats(text)):
+    elif suffix == ".cats" or (not is_table and is_cats(text)):
         listing = read_cats(path, text)
     else:
-        known_items = capacities if isinstance(capacities, Mapping) else ()
-        listing = read_bid_table(parse_table(path, text, decimal), known_items)
+        named_items = capacities if isinstance(capacities, Mapping) else ()
+        listing = read_bid_table(parse_table(path, text, decimal), named_items, ignore)
     return listing.complete(path, capacities, reserves)

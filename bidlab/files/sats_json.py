@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 
 from auctions.vocabulary.arrays import MAX_AMOUNT
 from bidlab.files.documents import Document
-from bidlab.files.offers import Listing, Offer
+from bidlab.files.listing import ListedBid, Listing
 
 
 def _no_truth_value(entry: Any) -> Any:
@@ -25,7 +25,7 @@ class _Quantity(BaseModel):
 
 
 class _Bid(BaseModel):
-    value: Annotated[float, Field(ge=0, le=MAX_AMOUNT), BeforeValidator(_no_truth_value)]
+    value: Annotated[float, Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT), BeforeValidator(_no_truth_value)]
     licenses: list[_Count] | None = None
     quantities: list[_Quantity] | None = None
 
@@ -45,7 +45,7 @@ def read_sats_json(document: Document) -> Listing:
         bidders = [_Bidder(bidder=0, bids=document.validate(list[_Bid]))]
 
     names: dict[str, int] = {}
-    offers: list[Offer] = []
+    bids: list[ListedBid] = []
     generic = None  # whether bids are XOR-Q; the first one decides
     for position, bidder in enumerate(bidders):
         if names.setdefault(name := str(bidder.bidder), position) != position:
@@ -61,15 +61,15 @@ def read_sats_json(document: Document) -> Listing:
             held += [(_name(each.good), each.quantity) for each in bid.quantities or ()]
             if len(units := dict(held)) < len(held):
                 raise document.error(place, "the bid names a good twice")
-            offers.append(Offer((len(offers),), name, units, bid.value))
+            bids.append(ListedBid((len(bids),), name, units, bid.value))
 
     # Numbers within the names are padded, so that 10 comes after 2.
     items = sorted(
-        {item for offer in offers for item in offer.units},
+        {item for bid in bids for item in bid.units},
         key=lambda item: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), item), item),
     )
     capacities = dict.fromkeys(items, None if generic else 1)
-    return Listing("SATS' JSON export", list(names), capacities, offers)
+    return Listing("SATS' JSON export", list(names), capacities, bids)
 
 
 def _name(good: dict[str, Any]) -> str:

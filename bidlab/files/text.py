@@ -1,11 +1,15 @@
 """The text of a user's file."""
 
+import csv
+import io
 import unicodedata
 from pathlib import Path
 
 from _bidlab.storage import PathLike
 
 MAX_BYTES = 100_000_000
+# Invisible in a name, and able to steer a terminal. Tabs and line ends are not among them.
+CONTROLS = "".join(map(chr, [*range(9), *range(11, 32), *range(127, 160)]))
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -18,20 +22,52 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def read_text(path: PathLike) -> str:
-    """Return a UTF-8 file's text, with Unix line ends, composed accents and no byte-order mark."""
-    data = read_bytes(path).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    """Return a UTF-8 file's text, with Unix line ends, composed accents and no byte-order mark.
+
+    A workbook's text is its sheet, with tabs between the cells.
+    """
+    data = read_bytes(path)
+    if Path(path).suffix.lower() == ".xlsx":
+        data = _sheet_as_text(path, data).encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(
             f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8 "
-            "(in a spreadsheet, as 'CSV UTF-8')"
+            "(in a spreadsheet, as 'CSV UTF-8' or .xlsx)"
         ) from None
     if not text or text.isspace():
         raise ValueError(f"{path} is empty")
-    for control in "\0\x1b":  # invisible in a name, and able to steer a terminal
-        if (at := text.find(control)) >= 0:
-            line = text.count("\n", 0, at) + 1
-            raise ValueError(f"{path}, line {line}: remove the control character {control!r}")
+    for control in filter(text.__contains__, CONTROLS):
+        line = text.count("\n", 0, text.index(control)) + 1
+        raise ValueError(f"{path}, line {line}: remove the control character {control!r}")
     return unicodedata.normalize("NFC", text)
+
+
+def _sheet_as_text(path: PathLike, data: bytes) -> str:
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+    def spell(cell: object) -> object:
+        if not isinstance(cell, float):
+            return cell.value if isinstance(cell, CellError) else cell
+        # A spreadsheet shows 15 digits. With a fourth decimal, 1.2340 cannot be read as 1,234.
+        digits = f"{cell:.15g}"
+        return digits + "0" * (digits[-4:-3] == ".")
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
+        sheets = [sheet for sheet in map(book.get_sheet_by_name, shown) if sheet.height]
+    except CalamineError as error:
+        raise ValueError(f"{path} is not a workbook that can be read: {error}") from None
+    if len(sheets) > 1:
+        names = ", ".join(repr(sheet.name) for sheet in sheets)
+        raise ValueError(f"{path} has the sheets {names}; hide or delete all but one")
+    text = io.StringIO()
+    for sheet in sheets:
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        csv.writer(text, delimiter="\t").writerows([*map(spell, row), ""] for row in rows)
+    return text.getvalue()

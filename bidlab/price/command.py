@@ -30,6 +30,8 @@ def price(
     group: str | None = None,
     experts: ExpertsName = "reserve-and-cap",
     sold: str | None = None,
+    bidder: str | None = None,
+    ignore: str | None = None,
     decimal: DecimalMark | None = None,
     running: Running = ONCE,
 ) -> int:
@@ -66,6 +68,10 @@ def price(
         The auctions to choose from, with --group.
     sold
         The column of outcomes in a log of offers, if it is not called sold.
+    bidder
+        The column of bidders, with --group, if it is not called bidder.
+    ignore
+        Columns that do not change what the file means, like region,age.
     decimal
         The decimal mark of a file that leaves it open.
     """
@@ -77,6 +83,8 @@ def price(
         "column": column,
         "group": group,
         "sold": sold,
+        "bidder": bidder,
+        **({"ignore": tuple(ignore.split(","))} if ignore else {}),
         "decimal": decimal,
         "feedback": feedback,
         "experts": experts,

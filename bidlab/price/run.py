@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from bidlab.catalogue import DecimalMark, ExpertsName, Feedback
-from bidlab.experiments.price_data import Data, read_data
+from bidlab.files.buyers import Buyers, read_buyers
 from bidlab.runs.inputs import read_once
 from bidlab.runs.own_parts import part_name
 from multiscale import AuctionPricer, Menu, MultiBuyerAuction, PostedPricer, Sales, best_fixed_price
@@ -31,6 +31,8 @@ class Settings(BaseModel):
     column: str | None = None
     group: str | None = None
     sold: str | None = None
+    bidder: str | None = None
+    ignore: tuple[str, ...] = ()
     decimal: DecimalMark | None = None
     feedback: Feedback | None = None
     algorithm: Algorithm | None = None  # from Python, also what makes a learner from the margins
@@ -42,10 +44,10 @@ class Settings(BaseModel):
     cost: float = 0.0
     delta: float = Field(0.0, ge=0, le=1)
 
-    def read(self) -> Data:
+    def read(self) -> Buyers:
         """Return what the file holds."""
-        how = self.model_dump(include={"column", "group", "sold", "decimal"})
-        return read_once(read_data, self.file, **how)
+        how = self.model_dump(include={"column", "group", "bidder", "sold", "ignore", "decimal"})
+        return read_once(read_buyers, self.file, **how)
 
     def menu(self, low: float = LOW, high: float = HIGH, ratio: float = 1.1) -> dict[str, Any]:
         """Return a pricer's keywords, with these defaults for the grid."""
@@ -72,7 +74,7 @@ def run(settings: Settings, seed: int) -> dict[str, Any]:
     return run_on(settings.read(), settings, seed)
 
 
-def run_on(data: Data, settings: Settings, seed: int) -> dict[str, Any]:
+def run_on(data: Buyers, settings: Settings, seed: int) -> dict[str, Any]:
     """Play one run on a file that has been read already."""
     if settings.group is not None and settings.feedback == "sales":
         raise ValueError(
@@ -91,7 +93,7 @@ def run_on(data: Data, settings: Settings, seed: int) -> dict[str, Any]:
     }
 
 
-def _replay(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
+def _replay(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
     values, cost = data.amounts, settings.cost
     kind = AuctionPricer if settings.reveals_values() else PostedPricer
     pricer = kind(**settings.menu(), algorithm=algorithm, horizon=values.size, seed=seed)
@@ -109,7 +111,7 @@ def _replay(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> 
     return record | _accounts(pricer.run(values, trace=True), pricer.menu, values, benchmark)
 
 
-def _auction(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
+def _auction(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
     bids = data.bids(top_two=settings.experts == "reserve-and-cap")
     auction = MultiBuyerAuction(
         **settings.menu(ratio=1.2),  # the auctions grow with the square of the prices
@@ -166,7 +168,7 @@ def _accounts(sales: Sales, menu: Menu, values: Floats, benchmark: Floats) -> di
     }
 
 
-def _recommend(data: Data, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
+def _recommend(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
     assert data.sold is not None
     if algorithm != "guarded-ucb":
         raise ValueError("a log of offers holds no values, and only guarded-ucb can start from one")

@@ -20,6 +20,8 @@ def regret(
     ranges: str | None = None,
     signed: bool = False,
     epsilon: Several[float] = None,
+    columns: str | None = None,
+    ignore: str | None = None,
     decimal: DecimalMark | None = None,
     running: Running = ONCE,
 ) -> int:
@@ -51,6 +53,10 @@ def regret(
         Let coin-flips and anti-leader deal negative rewards.
     epsilon
         Tune the learners by this accuracy, not by the number of rounds.
+    columns
+        A file's columns of rewards, like safe,gamble.
+    ignore
+        Columns that do not change what the file means, like region,age.
     decimal
         The decimal mark of a file that leaves it open.
     """
@@ -66,6 +72,8 @@ def regret(
         "ranges": parse_numbers(ranges, "--ranges"),
         "signed": signed,
         "epsilon": epsilon,
+        "columns": tuple(columns.split(",")) if columns else None,
+        "ignore": tuple(ignore.split(",")) if ignore else None,
         "decimal": decimal,
     }
     return run_flags("regret", flags, running, usual_seeds="1-5")

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from bidlab.catalogue import DecimalMark
-from bidlab.files.table import Table, fold, read_table
+from bidlab.files.rewards import read_rewards
 from bidlab.runs.inputs import read_once
 from bidlab.runs.own_parts import part_name
 from multiscale import Menu, adversaries, measure_regret
@@ -20,8 +20,6 @@ from multiscale.values import STREAMS
 
 LEARNERS = {**FULL_INFORMATION, **BANDIT}
 SHOWN_ACTIONS = 200  # a record lists at most this many, spread evenly
-_COUNTERS = {"", "#", "id", "index", "round", "step", "t", "time"}  # columns that are no actions
-_COUNTED_ROWS = 20  # a first column that counts so far is none either
 
 
 class Settings(BaseModel):
@@ -38,6 +36,8 @@ class Settings(BaseModel):
     signed: bool = False
     epsilon: float | None = None
     ranges: tuple[float, ...] | None = None
+    columns: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
     decimal: DecimalMark | None = None
 
     @model_validator(mode="before")
@@ -74,8 +74,9 @@ def make_adversary(settings: Settings, rng: Generator) -> tuple[Adversary, str]:
     """Return the adversary, and one line that says what it is."""
     name = settings.adversary
     if settings.file is not None:
-        how = settings.model_dump(include={"rounds", "ranges", "decimal"})
-        return read_once(_read_matrix, settings.file, **how)
+        how = settings.model_dump(include={"columns", "ignore", "ranges", "decimal"})
+        rewards, description = read_once(read_rewards, settings.file, **how)
+        return adversaries.from_matrix(rewards[: settings.rounds], settings.ranges), description
     if name in ADVERSARIES:
         return ADVERSARIES[name](settings, rng), name
     if name not in STREAMS:
@@ -128,34 +129,3 @@ def run(settings: Settings, seed: int) -> dict[str, Any]:
 
 def _share(regret: Floats, bound: Floats) -> Floats:
     return np.divide(regret, bound, out=np.zeros_like(regret), where=bound > 0)
-
-
-def _is_label(table: Table, column: int) -> bool:
-    """Tell whether a column is text or numbers the rounds, by its name, place and entries."""
-    if not table.is_numeric(column):
-        return any(table.text(column))
-    head = table.text(column)[:_COUNTED_ROWS]
-    counts = any(head == [str(first + n) for n in range(len(head))] for first in (0, 1))
-    if fold(table.names[column]) in _COUNTERS:
-        return column == 0 or counts
-    return column == 0 and counts and len(head) == _COUNTED_ROWS
-
-
-def _read_matrix(
-    path: Path, rounds: int | None, ranges: tuple[float, ...] | None, decimal: str | None
-) -> tuple[Adversary, str]:
-    table = read_table(path, decimal)
-    skipped = [j for j in range(len(table.names)) if _is_label(table, j)]
-    columns = [j for j in range(len(table.names)) if j not in skipped]
-    if not columns:
-        raise ValueError(f"{path} has no column of rewards")
-    rewards = table.matrix(columns)[:rounds]
-    if ranges is not None:
-        if len(ranges) != len(columns):
-            raise ValueError(f"{path} has {len(columns)} actions, but {len(ranges)} ranges")
-        for row, action in np.argwhere(np.abs(rewards) > ranges)[:1].tolist():
-            raise table.error(row, columns[action], f"exceeds {ranges[action]:g} in size")
-    labels = "".join(f"skipped {table.names[j]!r:.40}; " for j in skipped[:8])
-    source = "given" if ranges else "each column's largest size"
-    description = f"{table.describe()}; {labels}ranges are {source}"
-    return adversaries.from_matrix(rewards, ranges), description

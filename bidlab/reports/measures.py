@@ -69,7 +69,17 @@ VIEWS: dict[Experiment, View] = {
     "regret": View(
         "Regret",
         "rewards",
-        problem=("adversary", "file", "rounds", "actions", "high", "signed", "ranges", "decimal"),
+        problem=(
+            "adversary",
+            "file",
+            "rounds",
+            "actions",
+            "high",
+            "signed",
+            "ranges",
+            "columns",
+            "decimal",
+        ),
         method="learner",
         measures={
             "earned": Measure("earned", lambda run: run["earned"]),
@@ -81,7 +91,7 @@ VIEWS: dict[Experiment, View] = {
     "price": View(
         "Pricing",
         "buyers",
-        problem=("file", "column", "group", "sold", "decimal", "cost"),
+        problem=("file", "column", "group", "bidder", "sold", "decimal", "cost"),
         method="algorithm",
         measures={
             "revenue": Measure("revenue", lambda run: run["revenue"]),

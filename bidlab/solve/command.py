@@ -12,6 +12,7 @@ def solve(
     payments: PaymentsName = "vcg",
     capacities: str | None = None,
     reserves: str | None = None,
+    ignore: str | None = None,
     decimal: DecimalMark | None = None,
     json: bool = False,
 ) -> None:
@@ -27,6 +28,8 @@ def solve(
         Units on sale: one number for all items, or a list like low=6,high=14.
     reserves
         The least price of a unit, written in the same way.
+    ignore
+        Columns that do not change what the file means, like region,age.
     decimal
         The decimal mark of a CSV file that leaves it open.
     json
@@ -38,13 +41,14 @@ def solve(
 
     from auctions.payments import PAYMENT_RULES, settle
     from bidlab.files import read_bids
-    from bidlab.files.offers import parse_per_item
+    from bidlab.files.listing import parse_per_item
     from bidlab.solve.table import outcome_table
 
     file = read_bids(
         bidfile,
         capacities=parse_per_item(capacities, "--capacities"),
         reserves=parse_per_item(reserves, "--reserves"),
+        ignore=ignore.split(",") if ignore else (),
         decimal=decimal,
     )
     market, outcome = file.market, settle(file.market, file.bids, PAYMENT_RULES[payments])

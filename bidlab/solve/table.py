@@ -6,7 +6,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from auctions import Outcome
-from bidlab.files.offers import BidFile
+from bidlab.files.listing import BidFile
 from bidlab.reports.terminal import amount
 
 

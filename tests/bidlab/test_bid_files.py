@@ -142,15 +142,15 @@ def test_names_are_shown_as_they_are_and_ids_are_kept(write, solve, capsys):
         ("cats.txt", "1\t7.5", "0\t7.5", "line 7: the bid id 0 is used on line 6"),
         ("cats.txt", "goods 3", "goods 999999999", "line 2: there must be 1 to"),
         ("sats.txt", "B -1", "B", "line 6: a bid needs one negative dummy good"),
-        ("sats.json", '"7.5000"', '"7,5"', "line 15: [0].bids[1].value: "),
-        ("sats.json", '"7.5000"', '"NaN"', "line 15: [0].bids[1].value: "),
-        ("sats.json", '"7.5000"', '"1", "value": "2"', "line 15: the key 'value' is repeated"),
-        ("sats.json", '"bidder": 1', '"bidder": 0', "line 20: [1].bidder: bidder 0 is listed"),
+        ("sats.json", '"7.5000"', '"7,5"', ": [0].bids[1].value: "),
+        ("sats.json", '"7.5000"', '"NaN"', ": [0].bids[1].value: "),
+        ("sats.json", '"7.5000"', '"1", "value": "2"', "[0].bids[1].value: this key is repeated"),
+        ("sats.json", '"bidder": 1', '"bidder": 0', ": [1].bidder: bidder 0 is listed"),
         ("spelt.csv", "bidder", "who", "line 1: expected a header with the columns"),
         ("spelt.csv", "7.5", "-7.5", "line 3, column 'value': '-7.5' must lie between"),
         ("spelt.csv", "0,B", "0,", "line 3, column 'value': '7.5' is bid for no item"),
-        ("spelt.csv", "A + B", "a + B", "line 4, column 'bundle': 'a + B' has another spelling"),
-        ("spelt.csv", "A + B", "New York", "line 4, column 'bundle': 'New York' may be one item"),
+        ("spelt.csv", "A + B", "a + B", "line 4, column 'bundle': 'a + B' has 'a', which may"),
+        ("spelt.csv", "A + B", "New York", "line 4, column 'bundle': 'New York' has 'New York'"),
         ("spelt.csv", "A + B", "2 x A", "pass --capacities A=N"),
         ("counted.csv", "13,1,1", "13,1,0.5", "line 4, column 'B': '0.5' is not a count"),
         ("counted.csv", "13,1,1", "13,1,one", "line 4, column 'B': 'one' is not a number"),
@@ -181,7 +181,7 @@ def test_a_damaged_file_gives_the_right_bids_or_an_error_with_a_line(write, name
     try:
         file = read_bids(write(name, text[:at] + junk + text[at:]))
     except ValueError as error:
-        assert re.search(r"line \d+", str(error))  # noqa: PT017
+        assert re.search(r"line \d+|json: \[\d", str(error))  # noqa: PT017
     else:
         assert file.bids.values.tolist() == [value for _, _, value in BIDS]
         assert file.bids.bundles.sum(axis=1).tolist() == [1, 1, 2, 1]

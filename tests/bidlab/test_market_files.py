@@ -52,7 +52,7 @@ def test_start_prices_are_read(write):
 def test_a_live_market_needs_no_values(write):
     path = write("version = 1\n[items]\npen = 2\n[bidders.ann]\nmax_units = 1\n")
     assert read_market(path).max_units.tolist() == [1]
-    with pytest.raises(ValueError, match=r"line 4: bidders\.ann: a simulated bidder needs"):
+    with pytest.raises(ValueError, match=r"toml: bidders\.ann: a simulated bidder needs"):
         read_instance(path)
     with pytest.raises(ValueError, match="not a bid file"):
         read_bids(path)
@@ -72,22 +72,21 @@ def test_a_live_market_needs_no_values(write):
         ('south = ["south-700"', 'south = ["s"', "groups.south[0]: there is no item 's'"),
     ],
 )
-def test_faults_are_named_with_their_line(write, old, new, message):
-    line = TOML[: TOML.index(old)].count("\n") + 1
-    with pytest.raises(ValueError, match=re.escape(f"line {line}: {message}")):
+def test_faults_are_named_with_their_key(write, old, new, message):
+    with pytest.raises(ValueError, match=re.escape(f"market.toml: {message}")):
         read_instance(write(TOML.replace(old, new, 1)))
 
 
 @pytest.mark.parametrize("suffix", TEXTS)
 @settings(max_examples=150)
 @given(data=st.data())
-def test_a_damaged_file_gives_the_right_market_or_an_error_with_a_line(write, suffix, data):
+def test_a_damaged_file_gives_the_right_market_or_an_error_with_a_place(write, suffix, data):
     text = TEXTS[suffix]
     at = data.draw(st.integers(0, len(text)))
     junk = data.draw(st.sampled_from(["?", "\0", '"', "\n", "x", "]", "{", ",", " "]))
     try:
         instance = read_instance(write(text[:at] + junk + text[at:], suffix))
     except ValueError as error:
-        assert re.search(r"line \d+", str(error))  # noqa: PT017
+        assert re.search(r"line \d+|(json|toml): .+: ", str(error))  # noqa: PT017
     else:
         assert instance.optimum().values.tolist() == [128, 104, 16, 14]

@@ -93,8 +93,8 @@ def test_tiny_files(price, text, tmp_path):
     ("text", "flags", "message"),
     [
         ("value\n1\n-2\n", [], "line 3, column 'value': '-2' must lie between 0"),
-        ("age,spend\n1,2\n", [], "several columns of numbers; name one of 'age', 'spend'"),
-        ("price,sold\n1,yes\n2,maybe\n", [], "line 3, column 'sold': 'maybe' is not 1 or 0"),
+        ("size,spend\n1,2\n", [], "'size', 'spend' could each hold the amounts; name one"),
+        ("price,sold\n1,yes\n2,maybe\n", [], "line 3, column 'sold': 'maybe' is not"),
         ("value\n1\n", ["--algorithms", "msmw"], "unknown algorithm 'msmw'"),
         ("value\n1\n", ["--low", 5, "--high", 2], "above high"),
         ("value\n1\n", ["--prices", "1;2"], "--prices must be a list"),

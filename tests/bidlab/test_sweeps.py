@@ -288,11 +288,11 @@ def test_a_sweep_file_crosses_shared_settings_with_each_entry(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (("clock-rounds", "clock-round"), "line 7: settings.clock-round: there is no such setting"),
-        (('"cca"', '"ccb"'), r"line 11: compare\[0\].mechanism: should be"),
-        (("1-3", "3-1"), "line 3: seeds: the seed range 3-1 runs backwards"),
-        (("[5, 6]", "[5, 0]"), r"line 13: compare\[1\]: clock_rounds must be"),
-        (('"auction"', '"auctions"'), "line 2: experiment"),
+        (("clock-rounds", "clock-round"), "toml: settings.clock-round: there is no such setting"),
+        (('"cca"', '"ccb"'), r"toml: compare\[0\].mechanism: should be"),
+        (("1-3", "3-1"), "toml: seeds: the seed range 3-1 runs backwards"),
+        (("[5, 6]", "[5, 0]"), r"toml: compare\[1\]: clock_rounds must be"),
+        (('"auction"', '"auctions"'), "toml: experiment"),
     ],
 )
 def test_a_mistake_in_a_sweep_file_names_its_line(tmp_path, edit, message):

@@ -60,7 +60,7 @@ def test_untidy_files_give_the_clean_result(read, text):
 )
 def test_a_file_without_a_header_keeps_its_first_row(read, text):
     table = read(text)
-    assert not table.has_header
+    assert not table.layout.header
     assert table.numbers(0).tolist() == table.numbers("1").tolist() == VALUES
 
 
@@ -81,8 +81,11 @@ def test_ambiguous_numbers_need_the_decimal_mark(read, text, point, comma):
         assert table.numbers(len(table.names) - 1).tolist() == expected
 
 
-def test_the_rest_of_the_file_settles_the_decimal_mark(read):
-    assert read("a;b\n1.234;0,5\n").numbers("a").tolist() == [1234]
+def test_only_the_columns_that_are_read_settle_the_decimal_mark(read):
+    assert read("a;b\n1.234;0,5\n").matrix().tolist() == [[1234, 0.5]]
+    for text in ("a;b\n1.234;0,5\n", "a;b\n1.234;01.05\n", 'a,b\n1.234,"0,5"\n'):
+        with pytest.raises(ValueError, match="two readings"):
+            read(text).numbers("a")
     assert read("a,b\n1.234,7\n").numbers("a").tolist() == [1.234]
 
 
@@ -108,7 +111,6 @@ def test_the_rest_of_the_file_settles_the_decimal_mark(read):
         ("value,sold,note\n1,1,\n2,0,\n12,5,1,\n", "line 4: expected 3 cells, found 4"),
         ("item,value,n\na,1,1\nb,2,1\nc,3", "line 4: expected 3 cells, found 2"),
         ('item,value\na,1\n"b,2\nc,3\n', "line 3: a quote"),
-        ("item,value\na,1\nb,2\nTotal,3\n", "line 4, column 'item': 'Total' looks like"),
         ("value,Value\n1,2\n", "2 columns named 'value'"),
         ("item,price\na,2\n", "no column 'value'; it has the columns 'item', 'price'"),
     ],
@@ -128,7 +130,7 @@ def test_labels_are_numbered_by_first_appearance(read):
 def test_too_many_cells_are_refused(read, monkeypatch):
     monkeypatch.setattr(table_module, "MAX_CELLS", 5)
     with pytest.raises(ValueError, match="limit of 5 cells"):
-        read("a,b\n1,2\n3,4\n")
+        read("a,b\n1,2\n3,4\n5,6\n")
 
 
 def test_errors_far_down_a_long_file_have_the_right_line(read):

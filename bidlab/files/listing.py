@@ -1,13 +1,12 @@
 """Bids as a file lists them, and the market that follows from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from _bidlab.storage import PathLike
-from auctions.vocabulary.arrays import MAX_CAPACITY
 from auctions.vocabulary.bids import Bids
 from auctions.vocabulary.market import MAX_CELLS, Market
 
@@ -15,7 +14,7 @@ PerItem = float | Mapping[str, float] | None  # one for all items, or by name
 BidId = int | str
 
 
-class Offer(NamedTuple):
+class ListedBid(NamedTuple):
     """One XOR bid. It stands for several bids of the file where those can win together."""
 
     ids: tuple[BidId, ...]
@@ -45,60 +44,62 @@ class Listing:
     kind: str
     bidders: Sequence[str]
     items: Mapping[str, int | None]  # capacities; None where the user must give one
-    offers: Sequence[Offer] = field(repr=False)
+    bids: Sequence[ListedBid] = field(repr=False)
 
     def complete(self, path: PathLike, capacities: PerItem, reserves: PerItem) -> BidFile:
         """Build the market, with the user's capacities in place of the file's."""
-        if not self.offers or not self.items:
-            raise ValueError(f"{path} has no bids on any item")
-        if len(self.offers) * len(self.items) > MAX_CELLS:
+        if len(self.bids) * len(self.items) > MAX_CELLS:
             raise ValueError(f"{path}: bids times items may be at most {MAX_CELLS:,}")
-        supply = {**self.items, **self._spread(capacities, "capacities")}
+        supply = {**self.items, **by_item(capacities, self.items, "capacities")}
         if unknown := [item for item, capacity in supply.items() if capacity is None]:
             example = ",".join(f"{item}=N" for item in unknown[:3]) + ",..." * (len(unknown) > 3)
             raise ValueError(
                 f"{path} does not say how many units are on sale; pass --capacities {example}"
             )
-        prices = dict.fromkeys(self.items, 0.0) | self._spread(reserves, "reserves")
+        # A bid cannot win if it is below 0, as some of SATS' are, or for an item with no units.
+        items = [item for item, capacity in supply.items() if capacity != 0]
+        live = [it for it in self.bids if it.value >= 0 and all(map(supply.get, it.units))]
+        if not live or not items:
+            raise ValueError(f"{path} has no bids on any item that is on sale")
+        prices = by_item(reserves, self.items, "reserves")
         market = Market(
-            np.array(list(supply.values())),
+            np.array([supply[item] for item in items]),
             self.bidders,
-            items=self.items,
-            reserves=list(prices.values()),
+            items=items,
+            reserves=[prices.get(item, 0.0) for item in items],
         )
-        column = {item: index for index, item in enumerate(self.items)}
-        bundles = np.zeros((len(self.offers), market.n_items), dtype=np.int64)
-        for bundle, offer in zip(bundles, self.offers, strict=True):
-            for item, units in offer.units.items():
-                bundle[column[item]] = min(units, MAX_CAPACITY + 1)
-        if (over := bundles > market.capacities).any():
-            row, index = np.argwhere(over)[0]
-            offer, item = self.offers[row], market.items[index]
-            raise ValueError(
-                f"{path}: bid {offer.ids[0]} of bidder {offer.bidder!r} asks for "
-                f"{offer.units[item]} units of {item!r}, but {market.capacities[index]} are on sale"
-            )
-        ids, bidders, _, values = zip(*self.offers, strict=True)
+        column = {item: index for index, item in enumerate(items)}
+        bundles = np.zeros((len(live), market.n_items), dtype=np.int64)
+        for bundle, bid in zip(bundles, live, strict=True):
+            for item, units in bid.units.items():
+                if units > (capacity := market.capacities[column[item]]):
+                    raise ValueError(
+                        f"{path}: bid {bid.ids[0]} of bidder {bid.bidder!r} asks for "
+                        f"{units} units of {item!r}, but {capacity} are on sale"
+                    )
+                bundle[column[item]] = units
+        ids, bidders, _, values = zip(*live, strict=True)
         bids = Bids(np.array(list(map(market.bidder, bidders))), bundles, np.array(values))
+        kept, listed = (len({i for bid in each for i in bid.ids}) for each in (live, self.bids))
         description = (
-            f"{len({each for row in ids for each in row}):,} bids of {market.n_bidders:,} bidders "
-            f"on {market.n_items:,} items ({market.capacities.sum():,} units), from {self.kind}"
+            f"{listed:,} bids of {market.n_bidders:,} bidders on {market.n_items:,} items "
+            f"({market.capacities.sum():,} units), from {self.kind}"
+        ) + f"; {listed - kept:,} cannot win, being below 0 or for an item with no units" * (
+            kept < listed
         )
         return BidFile(market, bids, ids, description)
 
-    def _spread(self, given: PerItem, label: str) -> dict[str, float]:
-        """Return amounts by item. A name such as LOW also stands for LOW/1, LOW/2, ..."""
-        if not isinstance(given, Mapping):
-            return {} if given is None else dict.fromkeys(self.items, given)
-        families: dict[str, list[str]] = {}
-        for item in self.items:
-            families.setdefault(item.partition("/")[0], []).append(item)
-        for name in given:
-            if name not in self.items and name not in families:
-                shown = ", ".join(map(repr, list(self.items)[:8])) + ", ..." * (len(self.items) > 8)
-                raise ValueError(f"the {label} name {name!r}, but the file's items are {shown}")
-        shared = {item: given[name] for name in given for item in families.get(name, ())}
-        return shared | {name: given[name] for name in given if name in self.items}
+
+def by_item(given: PerItem, items: Collection[str], label: str) -> dict[str, float]:
+    """Return the user's amounts by item. A name such as LOW also stands for LOW/1, LOW/2, ..."""
+    if not isinstance(given, Mapping):
+        return {} if given is None else dict.fromkeys(items, given)
+    families = {item: item.partition("/")[0] for item in items}
+    for name in sorted(given.keys() - {*items, *families.values()}):
+        shown = ", ".join(map(repr, list(items)[:8])) + ", ..." * (len(items) > 8)
+        raise ValueError(f"the {label} name {name!r}, but the file's items are {shown}")
+    shared = {item: given[family] for item, family in families.items() if family in given}
+    return shared | {name: given[name] for name in given if name in items}
 
 
 def parse_per_item(text: str | None, flag: str) -> PerItem:

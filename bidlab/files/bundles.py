@@ -1,0 +1,86 @@
+"""Bundles that are spelt out in a column, as in '2 x low + high'."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from bidlab.files.names import fold
+from bidlab.files.table import Table
+
+Units = dict[str, int]
+
+_JOINT = re.compile(r"[+,;|&\n]")
+_COUNTED = re.compile(r"([0-9]{1,9})(?: ?[*\N{MULTIPLICATION SIGN}] ?| x |x )(.+)", re.I)
+_CODES = re.compile(r"\d+( \d+)+|[A-Z]( [A-Z])+|[A-Z]\d+( [A-Z]\d+)+", re.I)  # as in 'A B'
+# What people write for a count or between items, other than in the ways above.
+_SYNTAX = re.compile(r"[/\\*\N{MULTIPLICATION SIGN}:=(]| (and|or|to|-) |^\d+[ x]|\bx ?\d+$", re.I)
+_ADVICE = (
+    "write bundles like '2 x north + south', or list the items in a row 'capacity' or --capacities"
+)
+
+
+def spelt_bundles(
+    table: Table, column: int, supply_rows: Collection[int], named: Collection[str]
+) -> list[Units]:
+    """Return each row's bundle. Items that no capacity vouches for must be beyond doubt."""
+    cells = table.text(column)
+    parts = {cell: _parts(cell) for cell in dict.fromkeys(cells)}
+    alone = {name for each in parts.values() for name, _ in each}
+    joined = any(map(_JOINT.search, parts))
+    bundles: dict[str, Units] = {}
+    for cell, each in parts.items():
+        units: Counter[str] = Counter()
+        for name, count in each:
+            # Spaces part the items where nothing else does, and the words are items or codes.
+            listed = alone.issuperset(name.split()) or _CODES.fullmatch(name)
+            split = listed and not joined and count == 1 and name not in named
+            units.update(name.split() if split else {name: count})
+        bundles[cell] = dict(units)
+
+    items = {item: cell for cell, units in reversed(bundles.items()) for item in units}
+    stated = {*named, *(item for row in supply_rows for item in bundles[cells[row]])}
+    for item, problem in _doubts(items, stated, joined, all_stated=bool(supply_rows)):
+        raise table.error(cells.index(items[item]), column, f"has {item!r:.60}, which {problem}")
+    return [bundles[cell] for cell in cells]
+
+
+def _parts(cell: str) -> list[tuple[str, int]]:
+    """Return the names in a cell, and the units of each. Python's lists and sets are understood."""
+    if cell[:1] + cell[-1:] in ("[]", "{}", "()"):
+        cell = cell[1:-1]
+    parts = filter(None, (" ".join(part.split()).strip("'\"") for part in _JOINT.split(cell)))
+    return [(m[2], int(m[1])) if (m := _COUNTED.fullmatch(p)) else (p, 1) for p in parts]
+
+
+def _doubts(
+    items: Collection[str], stated: Collection[str], joined: bool, all_stated: bool
+) -> Iterator[tuple[str, str]]:
+    """Yield the names that may not be the one new item that they seem, each with the reason."""
+    for item in (item for item in items if item not in stated):
+        if all_stated:
+            yield item, "the row of capacities does not list; correct the name, or add it there"
+        pieces = {*re.split(r"[^\w.]|(?<=\d)(?=[^\W\d])", item)} - {item}
+        spaced = " " in item and (not joined or _CODES.fullmatch(item))
+        lettered = item.isalpha() and len(item) > 1 and all(letter in items for letter in item)
+        if spaced or lettered or _SYNTAX.search(item) or any(it in items for it in pieces):
+            yield item, f"may be one item or several; {_ADVICE}"
+    keys = {item: fold(item).replace(" ", "") for item in items}
+    owners = {key: item for item, key in keys.items()}
+    for item, key in keys.items():
+        for slip in (key, *(slip.replace(" ", "") for slip in _slips(fold(item)))):
+            twin = owners.setdefault(slip, item) if "?" in slip else owners.get(slip, item)
+            if twin != item and not (item in stated and twin in stated):
+                yield item, f"may be another spelling of {twin!r}; make them equal, or {_ADVICE}"
+
+
+def _slips(name: str) -> Iterator[str]:
+    """Yield what a slip in one of a name's words could have been: a letter less, or two swapped.
+
+    Short words are left alone, since they tell items apart, as in 'lot II' and 'lot III'.
+    """
+    for word in re.finditer(r"[^\W\d_]{5,}", name):
+        for at in range(word.start(), word.end()):
+            yield name[:at] + name[at + 1 :]
+            yield name[:at] + name[at : at + 2][::-1] + name[at + 2 :]
+            if at + 1 < word.end():  # a wrong letter, but for the last, as in 'zoneA' and 'zoneB'
+                yield f"{name[:at]}?{name[at + 1 :]}"

@@ -1,0 +1,156 @@
+"""What a table's columns and rows mean, without a guess.
+
+A column gets a role if the user named it, if its name is known, or if it is the only candidate. A
+reader takes its columns, says which of the others it doubts, and checks for rows of totals.
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidlab.files.names import NOTE, SUMMARY, TIME, YES_NO, plain, words
+from bidlab.files.numerals import spelling
+from bidlab.files.table import Table
+
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-[WQ]?\d\d?$")
+_SUMMED = 3  # rows; fewer too often add up to the next by chance, as 10 and 20 do to 30
+
+
+class Roles:
+    r"""Hands out the columns of a table, each at most once.
+
+    Parameters
+    ----------
+    ignore
+        Columns of which the user says that they change nothing.
+
+    Examples
+    --------
+    >>> from bidlab.files.table import parse_table
+    >>> roles = Roles(parse_table("sales.csv", "Price (EUR),units\n5,2", None))
+    >>> roles.take("the prices", ["price"], flag="--column")
+    0
+    >>> roles.doubt(lambda column: roles.says(column, ["units"]), "count the buyers")
+    Traceback (most recent call last):
+    ValueError: sales.csv, line 1: the column 'units' may count the buyers; if ... --ignore units
+    """
+
+    def __init__(self, table: Table, ignore: Iterable[str] = ()) -> None:
+        self.table, self._words = table, [set(words(name)) for name in table.names]
+        self.names = [plain(name) if table.layout.header else "" for name in table.names]
+        ignored = set(map(table.position, ignore))
+        self.free = [column for column in range(len(table.names)) if column not in ignored]
+
+    def take(
+        self,
+        role: str,
+        known: Collection[str],
+        named: str | None = None,
+        *,
+        flag: str | None = None,
+        candidate: Callable[[int], bool] | None = None,
+    ) -> int | None:
+        """Return the column that the user `named`, has a `known` name, or is the only `candidate`.
+
+        Several are refused, with the advice to pass `flag`. If there is none, return None.
+        """
+        if named is not None:
+            found = [self.table.position(named)]
+            if found[0] not in self.free:
+                raise self.error(f"the column {named!r} cannot serve twice")
+        else:
+            found = [column for column in self.free if self.names[column] in known]
+            found = found or [column for column in self.free if candidate and candidate(column)]
+        if len(found) > 1:
+            advice = f"name one with {flag}" if flag else "pass --ignore with all but one"
+            raise self.error(f"{self.table.listing(found)} could each hold {role}; {advice}")
+        self.free = [column for column in self.free if column not in found]
+        return found[0] if found else None
+
+    def doubt(self, matters: Callable[[int], object], meaning: str, advice: str = "") -> None:
+        """Refuse the columns left that could change what the file means. Notes never do."""
+        if found := [j for j in self.free if self.names[j] not in NOTE and matters(j)]:
+            names = shlex.quote(",".join(self.table.names[column] for column in found[:8]))
+            raise self.error(
+                f"{self.table.listing(found)} may {meaning}; if so, "
+                f"{advice or 'the file cannot be read as it is'}; if not, pass --ignore {names}"
+            )
+
+    def error(self, problem: str) -> ValueError:
+        """Return an error about the header."""
+        line = self.table.layout.above + (not self.table.layout.header)
+        return ValueError(f"{self.table.path}, line {line}: {problem}")
+
+    def says(self, column: int, *vocabularies: Collection[str]) -> bool:
+        """Tell whether a column's name has one of these words."""
+        return not all(map(self._words[column].isdisjoint, vocabularies))
+
+    def has_digits(self, column: int) -> bool:
+        """Tell whether a column may hold numbers, however they are dressed."""
+        return any(re.search(r"\d", it) and not _DATE.match(it) for it in self.table.sample(column))
+
+    def has_dates(self, column: int) -> bool:
+        """Tell whether a column holds dates or times, by its name or its cells."""
+        return self.says(column, TIME) or any(map(_DATE.match, self.table.sample(column)))
+
+    def has_answers(self, column: int) -> bool:
+        """Tell whether a column holds nothing but yes and no, in any spelling."""
+        cells = {cell.lower() for cell in self.table.sample(column)}
+        return bool(cells) and all(
+            it in YES_NO or re.fullmatch("[01]([.,]0+)?", it) for it in cells
+        )
+
+    def counts_rows(self, column: int) -> bool:
+        """Tell whether a column runs like 1001, 1002, 1003, as ids and years do."""
+        cells = self.table.sample(column)
+        if len(cells) < 3 or not all(re.fullmatch(r"\d{1,18}", cell) for cell in cells):
+            return False
+        return set(np.diff(list(map(int, cells)))) in ({1}, {-1})
+
+    def refuse_split_numbers(self, column: int) -> None:
+        """Refuse a number whose unquoted comma may have pushed its end into the next column."""
+        table = self.table
+        if table.layout.separator != "," or column + 1 not in self.free:
+            return
+        ends = table.text(column + 1)
+        if self.names[column + 1] in NOTE or not all(spelling(end)[0] for end in set(ends)):
+            for row, (start, end) in enumerate(zip(table.text(column), ends, strict=True)):
+                if end[:1].isdigit() and spelling(f"{start},{end}")[0]:
+                    advice = f"put it in quotes, or pass --ignore {table.names[column + 1]!r}"
+                    raise table.error(row, column, f"may be the start of {start},{end}; {advice}")
+
+    def refuse_totals(
+        self,
+        columns: Sequence[int],
+        numbers: NDArray[np.float64],
+        labels: Iterable[int | None] = (),
+    ) -> None:
+        """Refuse a row that sums up others: by its label, its lack of one, or its `numbers`.
+
+        Labels are sought in the columns left, and in those of `labels`.
+        """
+        table, advice = self.table, "so its row may sum up others; delete the row, or"
+        sought = [j for j in (*self.free, *labels) if j is not None and self.names[j] not in NOTE]
+        texts = {column: table.text(column) for column in sought}
+        for column, cells in texts.items():
+            text = "\n".join(dict.fromkeys(cells)).lower()
+            for word in filter(text.__contains__, SUMMARY):
+                if found := re.search(rf"(?m)^.*\b{word}\b.*", text):
+                    row = next(n for n, cell in enumerate(cells) if found[0] in cell.lower())
+                    problem = f"is a word for a summary, {advice} --ignore the column"
+                    raise table.error(row, column, problem)
+        usual = [j for j, cells in texts.items() if 0 < 2 * cells.count("") < len(cells)]
+        for row, beside in enumerate(zip(*texts.values(), strict=True) if usual else ()):
+            if not any(beside):
+                raise table.error(row, usual[0], f"is empty, {advice} --ignore the column")
+
+        # A total stands first or last, or just above a count and a mean.
+        for row in sorted({0, *range(len(numbers))[-3:]}):
+            others = numbers[:row] if row else numbers[1:]
+            varied = np.count_nonzero(others, axis=0).max() >= _SUMMED
+            if varied and np.allclose(others.sum(axis=0), numbers[row], rtol=1e-6, atol=0):
+                problem = f"is the sum of the rows {'above' if row else 'below'}; delete the row"
+                raise table.error(row, columns[0], f"{problem}, or move it if it is no total")
