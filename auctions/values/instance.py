@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import fsum
 from typing import NamedTuple, Protocol, Self
 
@@ -81,19 +82,18 @@ class Instance:
         if len(bidders) != market.n_bidders:
             raise ValueError(f"the market names {market.n_bidders} bidders, got {len(bidders)}")
         self.market, self.bidders, self.worlds = market, tuple(bidders), tuple(worlds)
+        if solve is None and allocate is not None:
+            solve = partial(allocate, range(len(bidders)), market.reserves)
         self.solve, self.allocate = solve, allocate
         self._optimum: Optimum | None = None
         self._vcg_payments: Values | None = None
 
     def optimum(self) -> Optimum:
         """Return the efficient allocation, computed on first use."""
+        if self.solve is None:
+            raise ValueError("this instance has no way to find its efficient allocation")
         if self._optimum is None:
-            if self.solve is not None:
-                self._optimum = self.solve()
-            elif self.allocate is not None:
-                self._optimum = self.allocate(range(len(self.bidders)), self.market.reserves)
-            else:
-                raise ValueError("this instance has no way to find its efficient allocation")
+            self._optimum = self.solve()
         return self._optimum
 
     def vcg_payments(self) -> Values | None:
@@ -144,6 +144,6 @@ class Instance:
             by_index = {self.market.item(name): price for name, price in reserves.items()}
             reserves = [by_index.get(item, old) for item, old in enumerate(self.market.reserves)]
         other = copy.copy(self)
-        other.market = self.market.replace(reserves=reserves)
-        other.solve = other._optimum = other._vcg_payments = None
+        market = self.market.replace(reserves=reserves)
+        Instance.__init__(other, market, self.bidders, allocate=self.allocate, worlds=self.worlds)
         return other
