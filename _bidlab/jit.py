@@ -17,14 +17,13 @@ from numba.core import event
 from _bidlab.notice import NOTICE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Decorator = Callable[[Function], Function]
 
 event.register("numba:compile", NOTICE)
 
 
 def kernel(
     *, fastmath: bool | set[str] = False, inline: bool = False, allocates: bool = True
-) -> Decorator[Function]:
+) -> Callable[[Function], Function]:
     """Compile on first call, release the GIL, and cache on disk where a folder is writable.
 
     Import kernels of other files by name (``from module import callee``), so that an edit to them
@@ -44,7 +43,7 @@ def kernel(
     return _compiler(fastmath=fastmath, forceinline=inline, _nrt=allocates)
 
 
-def subroutine(**options: Any) -> Decorator[Function]:
+def subroutine(**options: Any) -> Callable[[Function], Function]:
     """Compile with no entry from Python. The `numba.njit` options not given are the caller's."""
     return _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
 
@@ -54,7 +53,7 @@ def intrinsic(meaning: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
     return lambda emitter: meaning if config.DISABLE_JIT else extending.intrinsic(emitter)
 
 
-def _compiler(**options: Any) -> Decorator[Function]:
+def _compiler(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         if config.DISABLE_JIT:
             return cast(Function, _as_python(function))

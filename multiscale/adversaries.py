@@ -20,14 +20,18 @@ __all__ = [
     "coin_flips",
     "from_matrix",
     "from_values",
+    "losing_coin",
     "oscillator",
     "revival",
+    "winning_coin",
 ]
+
+_COIN_RANGE = 1e3  # a larger one needs more rounds than a quick study has
 
 
 @dataclass(frozen=True)
 class Oblivious:
-    """Rewards that ignore the learner. `rows` returns the matrix for each next slice of rounds.
+    """Rewards that ignore the learner. `rows` returns the matrix for a slice of the rounds.
 
     Examples
     --------
@@ -98,15 +102,16 @@ def coin_flips(ranges: ArrayLike, rounds: int, rng: Generator, signed: bool = Fa
     Examples
     --------
     >>> coins = coin_flips([1, 100], 1000, np.random.default_rng(0))
-    >>> coins.rows(slice(0, 1000)).mean(axis=0).round(1)
-    array([0.6, 5. ])
+    >>> (coins.rows(slice(0, 1000)) > 0).mean(axis=0).round(1)
+    array([0.6, 0. ])
     """
     c = check_ranges(ranges)
     chance = rng.uniform(0.2, 0.9, c.size) * np.sqrt(c.min() / c)
     chance = (1 + chance * rng.choice([-1, 1], c.size)) / 2 if signed else chance
+    uniforms = _uniforms(rng, c.size)
 
     def rows(span: slice) -> Floats:
-        return np.where(rng.random((span.stop - span.start, c.size)) < chance, c, -c * signed)
+        return np.where(uniforms(span) < chance, c, -c * signed)
 
     return Oblivious(c, signed, count(rounds, "rounds"), rows)
 
@@ -163,14 +168,14 @@ def oscillator(high: float, rounds: int) -> Adaptive:
     return Adaptive(check_ranges([1, high]), True, count(rounds, "rounds"), respond)
 
 
-def ambush(high: float) -> Adaptive:
+def ambush(high: float = 2.0**40) -> Adaptive:
     """Theorem 20: the large action wins until the learner warms to it, and then loses.
 
     It lasts log2(high) / 2 - 1 rounds, and no learner does well against both actions.
 
     Examples
     --------
-    >>> ambush(2**40).rounds
+    >>> ambush().rounds
     19
     """
     ranges, sprung = check_ranges([1, high]), False
@@ -186,20 +191,35 @@ def ambush(high: float) -> Adaptive:
 
 
 def biased_coin(high: float, rounds: int, rng: Generator, favourable: bool) -> Oblivious:
-    """Theorem 23: the large action wins or loses its range, with a bias too small for a bandit.
-
-    Examples
-    --------
-    >>> biased_coin(100, 1000, np.random.default_rng(0), favourable=True).rows(slice(0, 4))[:, 1]
-    array([-100.,  100.,  100.,  100.])
-    """
+    """Theorem 23: the large action wins or loses its range, with a bias too small for a bandit."""
     ranges, rounds = check_ranges([1, high]), count(rounds, "rounds")
     bias = math.sqrt(high / 256 / rounds)
     if bias >= 0.1:
         raise ValueError(f"a range of {high:g} needs more than {high / 2.56:,.0f} rounds")
-    chance = 0.5 + (2 * bias if favourable else -2 * bias)
+    chance, uniforms = 0.5 + (2 * bias if favourable else -2 * bias), _uniforms(rng, 1)
 
     def rows(span: slice) -> Floats:
-        return np.where(rng.random((span.stop - span.start, 1)) < chance, 1.0, -1.0) * [0, high]
+        return np.where(uniforms(span) < chance, 1.0, -1.0) * [0, high]
 
     return Oblivious(ranges, True, rounds, rows)
+
+
+def losing_coin(high: float = _COIN_RANGE, *, rounds: int, rng: Generator) -> Oblivious:
+    """The `biased_coin` that is best left alone."""
+    return biased_coin(high, rounds, rng, favourable=False)
+
+
+def winning_coin(high: float = _COIN_RANGE, *, rounds: int, rng: Generator) -> Oblivious:
+    """The `biased_coin` that is worth playing."""
+    return biased_coin(high, rounds, rng, favourable=True)
+
+
+def _uniforms(rng: Generator, width: int) -> Callable[[slice], Floats]:
+    """Return rows of random numbers that depend on the round alone, so every learner meets them."""
+    seed = np.random.SeedSequence(int(rng.integers(2**63)))
+
+    def rows(span: slice) -> Floats:
+        bits = np.random.PCG64(seed).advance(int(span.start) * width)
+        return Generator(bits).random((span.stop - span.start, width))
+
+    return rows

@@ -98,6 +98,13 @@ def ticket_id(ticket: Any, noun: str) -> int:
         raise ValueError(f"expected the {noun} or its id, got {ticket!r:.60}") from None
 
 
+def check_arm(arm: Any, size: int) -> int:
+    """Return the action that a learner chose. A negative index would wrap around in silence."""
+    if isinstance(arm, (int, np.integer)) and 0 <= arm < size:
+        return int(arm)
+    raise ValueError(f"the learner chose action {arm!r:.60}; expected 0 to {size - 1}")
+
+
 def check_rewards(
     rewards: ArrayLike, ranges: Floats, signed: bool, label: str = "rewards"
 ) -> Floats:

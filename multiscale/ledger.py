@@ -36,7 +36,7 @@ class Ledger(Stateful):
             raise ValueError(
                 f"{self.noun} {key} is not open: it was answered already, expired or was never made"
             )
-        if whole and found != ticket:
+        if whole and found != ticket and not np.array_equal(found, ticket, equal_nan=True):
             raise ValueError(f"{self.noun} {key} differs from the one made here under that id")
         return found
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from multiscale.adversaries import Adaptive, Adversary, Oblivious, from_matrix
-from multiscale.checks import Floats, Indices, check_rewards, count, floats
+from multiscale.checks import Floats, Indices, check_arm, check_rewards, count, floats
 from multiscale.learners.base import Learner, stretches
 
 
@@ -47,7 +47,8 @@ def measure_regret(learner: Any, adversary: Adversary | ArrayLike, checkpoints: 
     learner
         One of this package, or any object with the same verbs: `probabilities` and
         `update(rewards)`; or, for a bandit, `choose()` and `update(choice, reward)`, where a
-        choice is an action's index or has it as `arm`. `regret_bound` is optional.
+        choice is an action's index or has it as `arm`. It counts as a bandit if it has no
+        `probabilities`, or its `update` needs two arguments. `regret_bound` is optional.
 
     Examples
     --------
@@ -85,6 +86,17 @@ def measure_regret(learner: Any, adversary: Adversary | ArrayLike, checkpoints: 
     return Regret(adversary.ranges, stops, np.array(path), np.array(regrets), bound)
 
 
+def is_bandit(learner: Any) -> bool:
+    """Tell from its verbs whether a learner hears the reward of its choice alone."""
+    try:
+        inspect.signature(learner.update).bind("rewards")
+    except TypeError:
+        return True
+    return inspect.getattr_static(learner, "probabilities", None) is None and hasattr(
+        learner, "choose"
+    )
+
+
 def _play(learner: Any, adversary: Adversary, span: slice) -> tuple[Floats, float]:
     """Play a slice of rounds; return their rewards, and what the learner earned."""
     if isinstance(adversary, Oblivious):
@@ -93,7 +105,7 @@ def _play(learner: Any, adversary: Adversary, span: slice) -> tuple[Floats, floa
             return rewards, float(np.sum(learner.run(rewards)))
     else:
         rewards = np.empty((span.stop - span.start, adversary.ranges.size))
-    bandit, earned = len(inspect.signature(learner.update).parameters) > 1, 0.0
+    bandit, earned = is_bandit(learner), 0.0
     for t, row in enumerate(rewards, span.start):
         if isinstance(adversary, Adaptive) or not bandit:
             p = floats(learner.probabilities, "the learner's probabilities")
@@ -106,7 +118,7 @@ def _play(learner: Any, adversary: Adversary, span: slice) -> tuple[Floats, floa
             row[:] = check_rewards(response, adversary.ranges, adversary.signed)[0]
         if bandit:
             choice = learner.choose()
-            reward = row.item(getattr(choice, "arm", choice))
+            reward = row.item(check_arm(getattr(choice, "arm", choice), row.size))
             learner.update(choice, reward)
         else:
             reward = float(p @ row)

@@ -12,6 +12,7 @@ from multiscale.checks import (
     Floats,
     Indices,
     Seed,
+    check_arm,
     check_ranges,
     check_rewards,
     floats,
@@ -25,7 +26,7 @@ _CELLS = 1 << 15  # rounds times actions in one compiled call: small enough to s
 
 
 class Choice(NamedTuple):
-    """An action, the round in which it was drawn, and the probability that it had.
+    """An action, the round in which it was drawn, and its probability (NaN if unknown).
 
     Examples
     --------
@@ -181,6 +182,7 @@ class Bandit(Learner):
         """Draw an action. Pass the choice, or its id, to `update` once the reward is known."""
         round_ = self.rounds
         arm, probability = self.draw()
+        arm = check_arm(arm, self.ranges.size)
         choice = tuple.__new__(Choice, (round_, arm, probability))  # half the cost of Choice()
         self._ledger.add(choice)
         return choice
@@ -204,6 +206,7 @@ class Bandit(Learner):
         arms = np.empty(len(rewards), dtype=np.int64)
         for t, row in enumerate(rewards):
             arm, probability = self.draw()
+            arm = check_arm(arm, row.size)
             self.learn(self.rounds - 1, arm, probability, row[arm])
             arms[t] = arm
         return arms

@@ -125,7 +125,7 @@ class UCB1(Counting):
 class Thompson(Counting):
     """Choose the highest range times a draw from Beta(1 + successes, 1 + failures).
 
-    Its distribution has no closed form, so a choice's `probability` is 0, for unknown.
+    Its distribution has no closed form, so a choice's `probability` is NaN, for unknown.
 
     Examples
     --------
@@ -142,7 +142,7 @@ class Thompson(Counting):
 
     def draw(self) -> tuple[int, float]:
         self.rounds += 1
-        return _best_sample(self._table, self._rng), 0.0
+        return _best_sample(self._table, self._rng), math.nan
 
     def play(self, rewards: Floats) -> Indices:
         arms = np.empty(len(rewards), dtype=np.int64)
