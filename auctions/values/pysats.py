@@ -1,6 +1,8 @@
 """Instances whose bidders are those of pysats, the Python bridge to the Java program SATS."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -14,9 +16,11 @@ from auctions.values.model import Lots, ValueModel
 from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values
 from auctions.vocabulary.market import Limit, Market
 
-_DOMAINS = ("gsvm", "lsvm", "srvm", "mrvm")
+MAX_PRICE = 536_870_910  # the largest number that JOpt, through which SATS calls CPLEX, takes
 _GAP = 1e-6  # to which SATS solves for the efficient allocation
-_NATIONAL_ITEMS = 12  # GSVM's first items
+_NATIONAL_ITEMS = 12  # GSVM's first items, all that its national bidder may win
+_REGIONAL_UNITS = 4  # the most that one of its regional bidders may win
+_OURS = "auctions.sats.load gives the same instance, with exact demand at any price"
 
 
 class PysatsBidder(ValueModel):
@@ -33,30 +37,27 @@ class PysatsBidder(ValueModel):
         return np.array(self.model.calculate_values(self.id, bundles.tolist()), dtype=np.float64)
 
     def _demand(self, prices: Prices) -> Bundle:
-        try:
-            best = self.model.get_best_bundles(self.id, prices.tolist(), 1)
-        except NotImplementedError:
-            raise self._error(
-                "pysats answers no demand query in SRVM and MRVM; auctions.sats.load gives the "
-                "same instance with exact demand"
-            ) from None
-        return np.array(best[0], dtype=np.int64)
+        return self._ask(prices, 1)[0]
 
     def _best_bundles(self, prices: Prices, k: int) -> Bundles:
-        best = [self._demand(prices)]  # which refuses the models that take no fourth argument
-        if k > 1:
-            best = self.model.get_best_bundles(self.id, prices.tolist(), k, True)
+        best = self._ask(prices, 1)  # which refuses the models that take no fourth argument
+        return best if k == 1 else self._ask(prices, k, True)
+
+    def _ask(self, prices: Prices, *options: int) -> Bundles:
+        if (top := prices.max()) > MAX_PRICE:
+            raise self._error(f"SATS takes prices up to {MAX_PRICE:,}, got {top:,.0f}; {_OURS}")
+        try:
+            with _java(f"the demand of bidder {self.name!r}", ", as version 0.8.1 does in SRVM"):
+                best = self.model.get_best_bundles(self.id, prices.tolist(), *options)
+        except NotImplementedError:
+            raise self._error(f"pysats answers no demand query in SRVM and MRVM; {_OURS}") from None
         return np.array(best, dtype=np.int64).reshape(-1, prices.size)
 
 
 def from_pysats(model: Any) -> Instance:
     """Return the instance of a pysats model, or of the MLHCA authors' `GenericWrapper` around one.
 
-    Examples
-    --------
-    >>> from pysats import PySats  # doctest: +SKIP
-    >>> from_pysats(PySats.getInstance().create_gsvm(seed=1)).market  # doctest: +SKIP
-    <Market of 7 bidders and 18 items (18 units)>
+    The items keep the model's order. In MRVM that differs from the order of `auctions.sats`.
     """
     ids, limits = model.get_bidder_ids(), {}
     if hasattr(model, "get_capacities"):  # the wrapper, whose get_model_name raises
@@ -76,18 +77,13 @@ def load_pysats(domain: str, seed: int, **options: Any) -> Instance:
     """Start pysats, or say what is missing, and return the instance that it draws from `seed`.
 
     `options` go to the domain's factory, such as ``number_of_regional_bidders=3``.
-
-    Examples
-    --------
-    >>> load_pysats("gsvm", seed=0)
-    Traceback (most recent call last):
-    ValueError: pysats takes its seed from the clock if it is 0 or None; choose another
     """
-    if domain.lower() not in _DOMAINS:
-        raise ValueError(f"unknown domain {domain!r}; choose one of {', '.join(_DOMAINS)}")
     if not seed:
         raise ValueError("pysats takes its seed from the clock if it is 0 or None; choose another")
-    factory = getattr(_start(), f"create_{domain.lower()}")
+    started = _start()
+    if (factory := getattr(started, f"create_{domain.lower()}", None)) is None:
+        known = [name.removeprefix("create_") for name in dir(started) if "create_" in name]
+        raise ValueError(f"unknown domain {domain!r}; choose one of {', '.join(known)}")
     return from_pysats(factory(seed=int(seed), **options))
 
 
@@ -114,15 +110,33 @@ def _start() -> Any:
     return started
 
 
+@contextmanager
+def _java(job: str, known_fault: str = "") -> Iterator[None]:
+    """Turn what Java throws into an error that says what to do."""
+    try:
+        yield
+    except Exception as error:
+        if not hasattr(error, "stacktrace"):  # which pyjnius gives to Java's exceptions
+            raise
+        trace = f"{error} {error.stacktrace}"  # the cause may lie beneath a solver's own error
+        if "UnsatisfiedLinkError" in trace or "java.library.path" in trace:
+            raise OSError(
+                f"{job} needs CPLEX's native library; add its folder to the library path "
+                f"(LD_LIBRARY_PATH on Linux) before Python starts ({error})"
+            ) from error
+        raise ValueError(f"SATS failed on {job}{known_fault}; {_OURS} ({error})") from error
+
+
 def _gsvm_limit(model: Any, bidder: int) -> Limit:
     """Return the limit that pysats keeps to in demand and the optimum, but not in values."""
     if len(model.get_goods_of_interest(bidder)) < _NATIONAL_ITEMS:
-        return Limit(units=4)
+        return Limit(units=_REGIONAL_UNITS)
     return Limit(per_item=[int(item < _NATIONAL_ITEMS) for item in model.get_good_ids()])
 
 
 def _optimum(model: Any, bidders: list[PysatsBidder]) -> Optimum:
-    market, (shares, _) = bidders[0].market, model.get_efficient_allocation()
+    with _java("the efficient allocation"):
+        market, (shares, _) = bidders[0].market, model.get_efficient_allocation()
     allocation = np.zeros_like(market.ceilings)
     for bundle, bidder in zip(allocation, bidders, strict=True):
         share = shares[bidder.id]

@@ -103,6 +103,42 @@ def test_traps_become_messages():
         bidder.value([2, 0, 0])
 
 
+class JavaException(Exception):
+    """As pyjnius raises it."""
+
+    def __init__(self, classname, *stacktrace):
+        super().__init__(f"JVM exception occurred: {classname}")
+        self.classname, self.stacktrace = classname, stacktrace or None
+
+
+@pytest.mark.parametrize(
+    ("thrown", "kind", "message"),
+    [
+        (JavaException("java.lang.UnsatisfiedLinkError"), OSError, "CPLEX's native library"),
+        (JavaException("MIPException", "no cplex in java.library.path"), OSError, "library path"),
+        (JavaException("java.lang.NullPointerException"), ValueError, "sats.load .*NullPointer"),
+        (KeyError("python"), KeyError, "python"),
+    ],
+)
+def test_what_java_throws_becomes_advice(thrown, kind, message):
+    def fail(*arguments):
+        raise thrown
+
+    model = GenericWrapper("srvm", 1)
+    model.get_best_bundles = model.get_efficient_allocation = fail
+    instance = from_pysats(model)
+    for call in (instance.optimum, lambda: instance.bidders[0].demand(1.0)):
+        with pytest.raises(kind, match=message):
+            call()
+
+
+def test_prices_beyond_what_sats_takes_are_refused():
+    bidder = from_pysats(Model("gsvm", 1)).bidders[0]
+    assert not bidder.demand(536_870_910).any()
+    with pytest.raises(ValueError, match="up to 536,870,910, got 536,870,911"):
+        bidder.demand(536_870_911)
+
+
 def test_loading_names_each_missing_piece_in_turn(monkeypatch, tmp_path):
     factories = SimpleNamespace(create_gsvm=lambda seed, **options: Model("gsvm", seed, **options))
     package = SimpleNamespace(
@@ -123,5 +159,9 @@ def test_loading_names_each_missing_piece_in_turn(monkeypatch, tmp_path):
         with pytest.raises((ModuleNotFoundError, OSError), match=message):
             load_pysats("gsvm", 1)
         mend()
+    with pytest.raises(ValueError, match="unknown domain 'xor'; choose one of gsvm"):
+        load_pysats("xor", 1)
+    with pytest.raises(ValueError, match="seed from the clock"):
+        load_pysats("gsvm", 0)
     assert load_pysats("GSVM", 1).market.limits
     assert not load_pysats("gsvm", 1, isLegacyGSVM=True).market.limits
