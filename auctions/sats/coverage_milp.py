@@ -16,8 +16,8 @@ from auctions.optimisers.lattice import best_first
 from auctions.sats.regions import MAX_GAPS, N_REGIONS, REGION, RegionBidder, lot_costs
 from auctions.vocabulary.arrays import Prices, Values
 
-GAP = 1e-6
-SECONDS = 600.0
+GAP = 1e-6  # to which SATS solves too
+SECONDS = 600.0  # after which the optimum comes with the gap that is proven by then
 _BATCH = 8  # bidders added to the shortlist at a time
 _MONEY = 1e6  # the unit of the program's gains, in which no lot exceeds about 1e3
 _CASES = MAX_GAPS + 1

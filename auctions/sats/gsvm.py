@@ -16,9 +16,13 @@ from auctions.sats.synergy import N_ITEMS, SynergyBidder
 from auctions.sats.tabulated import solve
 from auctions.vocabulary.market import Limit
 
+# The defaults of SATS.
 _NATIONAL, _REGIONAL = 12, 6  # items in each circle
 _PRIME_ITEMS = range(4, 8)  # worth twice as much
-_FACTORS = 1 + 0.2 * (np.arange(N_ITEMS + 1) - 1)
+_TOP_VALUE = {"national": 10, "regional": 20}  # of any other item
+_NEAR_NATIONAL, _NEAR_REGIONAL = 4, 2  # adjacent items of each circle that a regional bidder wants
+_SYNERGY = 0.2
+_FACTORS = 1 + _SYNERGY * (np.arange(N_ITEMS + 1) - 1)
 _NEIGHBOURS = np.full(N_ITEMS, 2**N_ITEMS - 1)  # synergy is global: every item touches every other
 _LIMITS = {
     "regional": Limit(units=4),
@@ -33,10 +37,12 @@ def _draw(master: JavaRandom, types: Sequence[str], legacy: bool = False) -> lis
 
 def _bidder(random: JavaRandom, kind: str, position: int, legacy: bool) -> SynergyBidder:
     if kind == "national":
-        items, top = list(range(_NATIONAL)), 10
+        items = list(range(_NATIONAL))
     else:
-        items, top = [(2 * position + step) % _NATIONAL for step in range(4)], 20
-        items += [_NATIONAL + (position + step) % _REGIONAL for step in range(2)]
+        start = position * _NATIONAL // _REGIONAL
+        items = [(start + step) % _NATIONAL for step in range(_NEAR_NATIONAL)]
+        items += [_NATIONAL + (position + step) % _REGIONAL for step in range(_NEAR_REGIONAL)]
+    top = _TOP_VALUE[kind]
     interest = {j: random.uniform(0, 2 * top if j in _PRIME_ITEMS else top) for j in sorted(items)}
     max_units = None if legacy else _LIMITS[kind].units
     return SynergyBidder(interest, _FACTORS, _NEIGHBOURS, legacy, max_units)

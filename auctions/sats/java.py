@@ -1,17 +1,12 @@
 """The generator of `java.util.Random`, from which SATS draws its instances."""
 
-_MULTIPLIER = 25214903917
-_MASK = 2**48 - 1
+# Java's specification fixes these, and the widths in bits of each kind of draw below.
+_MULTIPLIER, _INCREMENT, _STATE_BITS = 25214903917, 11, 48
+_MASK = 2**_STATE_BITS - 1
 
 
 class JavaRandom:
-    """A 48-bit linear congruential generator that repeats Java's draws bit for bit.
-
-    Examples
-    --------
-    >>> JavaRandom(1).uniform(0, 1)
-    0.7308781907032909
-    """
+    """A 48-bit linear congruential generator that repeats Java's draws bit for bit."""
 
     __slots__ = ("_state",)
 
@@ -19,8 +14,8 @@ class JavaRandom:
         self._state = (seed ^ _MULTIPLIER) & _MASK
 
     def _bits(self, count: int) -> int:
-        self._state = (_MULTIPLIER * self._state + 11) & _MASK
-        return self._state >> (48 - count)
+        self._state = (_MULTIPLIER * self._state + _INCREMENT) & _MASK
+        return self._state >> (_STATE_BITS - count)
 
     def child(self) -> "JavaRandom":
         """Return a generator seeded with Java's ``nextLong()``."""

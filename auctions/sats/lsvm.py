@@ -14,11 +14,13 @@ from auctions.sats.model import Model
 from auctions.sats.synergy import N_ITEMS, SynergyBidder
 from auctions.sats.tabulated import solve
 
+# The defaults of SATS.
 _ROWS, _COLUMNS = 3, 6
-_SIZES = np.arange(N_ITEMS + 1)
+_BASE_VALUES = {"national": (3, 9), "regional": (3, 20)}
+_CURVES = {"national": (320, 10), "regional": (160, 4)}  # top synergy in %, and the size for half
 _FACTORS = {
-    "national": 1 + 320 / (100 * (1 + np.exp(10 - _SIZES))),
-    "regional": 1 + 160 / (100 * (1 + np.exp(4 - _SIZES))),
+    kind: 1 + percent / (100 * (1 + np.exp(middle - np.arange(N_ITEMS + 1))))
+    for kind, (percent, middle) in _CURVES.items()
 }
 
 
@@ -47,10 +49,10 @@ def _draw(master: JavaRandom, types: Sequence[str], legacy: bool = False) -> lis
 def _bidder(master: JavaRandom, kind: str, legacy: bool) -> SynergyBidder:
     place, random = master.child(), master.child()
     if kind == "national":
-        interest = {item: random.uniform(3, 9) for item in range(N_ITEMS)}
+        items: Sequence[int] = range(N_ITEMS)
     else:
-        home = place.below(_ROWS) * _COLUMNS + place.below(_COLUMNS)
-        interest = {item: random.uniform(3, 20) for item in _vicinity(home)}
+        items = _vicinity(place.below(_ROWS) * _COLUMNS + place.below(_COLUMNS))
+    interest = {item: random.uniform(*_BASE_VALUES[kind]) for item in items}
     return SynergyBidder(interest, _FACTORS[kind], _NEIGHBOURS, legacy)
 
 

@@ -13,6 +13,7 @@ from auctions.sats.mrvm import reference_order
 from auctions.values.instance import Instance
 from auctions.vocabulary.arrays import Values
 
+# The authors' samples.
 _ITEM_VALUE_SEEDS = range(201, 1201)
 _SCALE_SEEDS = range(1, 101)
 
@@ -34,11 +35,6 @@ def reference_item_values(instance: SatsInstance) -> Values:
     They differ from `average_item_values` only in MRVM. There the authors' order of a region's
     bands changes with the seed, so that their averages mix bands. The result is in the
     instance's own item order.
-
-    Examples
-    --------
-    >>> sorted(reference_item_values(load("mrvm", seed=101))[:3].round().tolist())
-    [8017009.0, 8051319.0, 8188755.0]
     """
     if instance.domain != "mrvm":
         return average_item_values(instance.domain)

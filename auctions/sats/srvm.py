@@ -15,10 +15,14 @@ from auctions.sats.model import Model
 from auctions.sats.tabulated import TabulatedBidder, solve
 from auctions.vocabulary.arrays import Bundle, Values
 
+# The defaults of SATS.
 _BANDS = {"A": 6, "B": 14, "C": 9}
 _LATTICE = Lattice(list(_BANDS.values()))
 _THRESHOLDS = (4, 2, 2)  # units beyond these add value only logarithmically
-_MEANS = {
+_SPREAD = 0.75, 1.25  # a factor on each bidder's values, and another on each of her bands
+_INTRA, _PRIMARY_INTRA = (1.75, 2.25), (3.75, 4.25)  # the second for a primary bidder's band A
+_INTER = 1.0, 1.2
+_MEANS = {  # the base value of each band
     "small": (0, 0, 8),
     "high_frequency": (0, 70, 15),
     "secondary": (200, 70, 15),
@@ -27,8 +31,9 @@ _MEANS = {
 
 # SATS rounds (m - 1) / m and ln k up to five digits, which shows in the values.
 _FIVE_DIGITS = Context(prec=5, rounding=ROUND_UP)
-_FRACTIONS = np.array([0, *(_FIVE_DIGITS.divide(m - 1, m) for m in range(1, 5))], dtype=float)
-_LOGS = np.array([0, *(_FIVE_DIGITS.plus(Decimal(k).ln()) for k in range(1, 14))], dtype=float)
+_CORES, _EXTRAS = range(1, max(_THRESHOLDS) + 1), range(1, max(_BANDS.values()))
+_FRACTIONS = np.array([0, *(_FIVE_DIGITS.divide(m - 1, m) for m in _CORES)], dtype=float)
+_LOGS = np.array([0, *(_FIVE_DIGITS.plus(Decimal(k).ln()) for k in _EXTRAS)], dtype=float)
 
 
 class BandBidder(TabulatedBidder):
@@ -66,13 +71,13 @@ def _draw(master: JavaRandom, types: Sequence[str]) -> list[BandBidder]:
 
 def _bidder(master: JavaRandom, kind: str) -> BandBidder:
     master.child()  # SATS takes one that no default parameter depends on
-    strength = master.child().uniform(0.75, 1.25)
+    strength = master.child().uniform(*_SPREAD)
     random = master.child()
-    base_values = [mean * strength * random.uniform(0.75, 1.25) for mean in _MEANS[kind]]
+    base_values = [mean * strength * random.uniform(*_SPREAD) for mean in _MEANS[kind]]
     random = master.child()
-    lows = (3.75 if kind == "primary" else 1.75, 1.75, 1.75)
-    intra = [random.uniform(low, low + 0.5) for low in lows]
-    return BandBidder(np.array(base_values), np.array(intra), master.child().uniform(1.0, 1.2))
+    ranges = _PRIMARY_INTRA if kind == "primary" else _INTRA, _INTRA, _INTRA
+    intra = [random.uniform(*each) for each in ranges]
+    return BandBidder(np.array(base_values), np.array(intra), master.child().uniform(*_INTER))
 
 
 MODEL = Model(

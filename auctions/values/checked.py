@@ -15,7 +15,7 @@ from auctions.vocabulary.arrays import (
     is_whole,
 )
 
-MAX_BEST_BUNDLES = 100_000
+MAX_BEST_BUNDLES = 100_000  # a thousand times what the published auctions ask for
 _FEW_BITS = 18  # a market of at most 2**18 bundles can list them all
 
 
