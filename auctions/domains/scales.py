@@ -1,7 +1,7 @@
 """A market of independent worlds, whose values lie orders of magnitude apart."""
 
 from collections.abc import Sequence
-from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from auctions.values.instance import Bidder, Instance, Optimum, World
 from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values
 from auctions.vocabulary.market import Limit, Market
 
+# Far enough apart that no one step of a clock suits two worlds.
 _SCALES = {"small": 1.0, "medium": 1e3, "large": 1e6}
 _JAVA_SEEDS = 2**48  # as many as SATS tells apart
 
@@ -58,20 +59,24 @@ def three_scales(seed: int) -> Instance:
             limits[f"{label}-{name}"] = Limit(int(one.max_units[index]), ceilings)
     items = [f"{label}-{item}" for label in _SCALES for item in one.items]
     market = Market(capacities, list(limits), items=items, limits=limits)
-    return Instance(market, bidders, allocate=partial(_allocate, bidders, worlds), worlds=worlds)
+    return Instance(market, bidders, allocate=_Allocator(bidders), worlds=worlds)
 
 
-def _allocate(
-    bidders: Sequence[WorldBidder],
-    worlds: Sequence[World],
-    members: Sequence[int],
-    reserves: Prices,
-) -> Optimum:
-    shares = []
-    for world in worlds:
-        if present := [bidders[i] for i in members if bidders[i].items == world.items]:
-            first = present[0]
-            own = [each.bidder for each in present]
-            best = gsvm.MODEL.solve(own, reserves[world.items] / first.scale)
-            shares.append((first.widen(best.allocation), first.scale * best.values))
-    return Optimum(*map(np.concatenate, zip(*shares, strict=True)))
+class _Allocator:
+    """Solves each world apart. It keeps the results, since a bidder's absence changes only hers."""
+
+    def __init__(self, bidders: Sequence[WorldBidder]) -> None:
+        self._bidders = bidders
+        self._solved: dict[tuple[bytes | int, ...], tuple[Bundles, Values]] = {}
+
+    def __call__(self, members: Sequence[int], reserves: Prices) -> Optimum:
+        by_world = groupby(members, key=lambda member: self._bidders[member].items)
+        shares = [self._solve([*present], reserves) for _, present in by_world]
+        return Optimum(*map(np.concatenate, zip(*shares, strict=True)))
+
+    def _solve(self, members: Sequence[int], reserves: Prices) -> tuple[Bundles, Values]:
+        if (key := (reserves.tobytes(), *members)) not in self._solved:
+            first, present = self._bidders[members[0]], [self._bidders[i].bidder for i in members]
+            best = gsvm.MODEL.solve(present, reserves[first.items] / first.scale)
+            self._solved[key] = first.widen(best.allocation), first.scale * best.values
+        return self._solved[key]

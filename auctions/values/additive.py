@@ -47,7 +47,7 @@ class AdditiveBidder(ValueModel):
                 runs += [(item, unit, 1, margin) for unit, margin in enumerate(margins)]
         table = np.array(runs, dtype=np.float64).reshape(-1, 4).T
         self._items, self._starts, self._lengths = table[:3].astype(np.int64)
-        self._margins = table[3]
+        self._margins = table[3].copy()  # contiguous, so that a pickled copy sums in the same order
         self._allowed = self._held(np.minimum(self.ceilings, self.max_units))
 
     def lots(self) -> Lots:

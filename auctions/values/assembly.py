@@ -1,23 +1,34 @@
-"""An instance made of ready value models, with its exact optimum."""
+"""An instance made of value models, with its exact optimum."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from auctions.values.instance import Instance, Optimum
 from auctions.values.model import ValueModel
+from auctions.values.own import OwnBidder
 from auctions.vocabulary.arrays import Prices
+from auctions.vocabulary.market import Market
 from auctions.winners.packing import Packing
 
 
-def make_instance(bidders: Iterable[ValueModel]) -> Instance:
+def make_instance(bidders: Iterable[Any], market: Market | None = None) -> Instance:
     """Return the instance of one value model for each bidder of a market, in any order.
 
     Its optimum is exact, whichever models are mixed. With reserve prices it is the allocation
     that is best if the seller values each unit at its reserve.
+
+    Parameters
+    ----------
+    bidders
+        Ready value models, or objects of your own with a `value` method and few enough bundles to
+        try them all. One of yours is the bidder of her `name`, or without one, of her position.
+    market
+        Needed only if no bidder has it as her attribute `market`.
 
     Examples
     --------
@@ -28,10 +39,11 @@ def make_instance(bidders: Iterable[ValueModel]) -> Instance:
     >>> make_instance([ann, bob]).optimum().welfare
     8.0
     """
-    models = list(bidders)
-    if not models or not all(isinstance(model, ValueModel) for model in models):
-        raise ValueError("expected ready value models; for other bidders, use Instance itself")
-    market = models[0].market
+    given = list(bidders)
+    market = market or next((each.market for each in given if hasattr(each, "market")), None)
+    if not isinstance(market, Market):
+        raise ValueError("none of these bidders knows her market; pass it as market=")
+    models = [_model(bidder, position, market) for position, bidder in enumerate(given)]
     if any(model.market is not market and model.market != market for model in models):
         raise ValueError("the bidders belong to different markets")
     counts = Counter(model.name for model in models)
@@ -39,7 +51,16 @@ def make_instance(bidders: Iterable[ValueModel]) -> Instance:
         if counts[name] != 1:
             raise ValueError(f"bidder {name!r} needs one value model, got {counts[name]}")
     models.sort(key=lambda model: market.bidder(model.name))
-    return Instance(market, models, allocate=partial(_allocate, models))
+    answering = [m.own if isinstance(m, OwnBidder) and m.is_complete else m for m in models]
+    return Instance(market, answering, allocate=partial(_allocate, models))
+
+
+def _model(bidder: Any, position: int, market: Market) -> ValueModel:
+    if isinstance(bidder, ValueModel):
+        return bidder
+    if position >= market.n_bidders:
+        raise ValueError(f"the market names only {market.n_bidders} bidders")
+    return OwnBidder(market, getattr(bidder, "name", market.bidders[position]), bidder)
 
 
 def _allocate(everybody: Sequence[ValueModel], members: Sequence[int], reserves: Prices) -> Optimum:

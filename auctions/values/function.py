@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from auctions.values.model import Lots, ValueModel
 from auctions.vocabulary.arrays import Bundle, Bundles, Prices, Values, check_amounts
 from auctions.vocabulary.market import MAX_CELLS, Market
 
-MAX_BUNDLES = 2**18
+MAX_BUNDLES = 2**18  # all of 18 items, as in GSVM; valuing them in Python takes about a second
 
 
 class FunctionBidder(ValueModel):
@@ -42,6 +43,10 @@ class FunctionBidder(ValueModel):
 
     @cached_property
     def _table(self) -> Lots:
+        return Lots(self._bundles, self._values(self._bundles.toarray()), exclusive=True)
+
+    @cached_property
+    def _bundles(self) -> sparse.csr_array:
         """All her bundles, smallest first, so that ties in demand go to the smaller one."""
         items = self.market.n_items
         most = min(MAX_BUNDLES, MAX_CELLS // items)
@@ -50,8 +55,9 @@ class FunctionBidder(ValueModel):
             choices = np.minimum(self.ceilings[item], self.max_units - sizes) + 1
             if choices.sum() > most:
                 raise self._error(
-                    f"exact demand from a function means trying every bundle, and she has more "
-                    f"than {most:,}; give her a Limit, use XOR bids, or write her own demand method"
+                    f"her demand and the optimum mean trying every bundle, and she has more than "
+                    f"{most:,}; give her a Limit, use XOR bids, or write her demand yourself and "
+                    "pass her to Instance"
                 )
             parents = np.repeat(np.arange(sizes.size), choices)
             units = np.arange(parents.size) - (np.cumsum(choices) - choices)[parents]
@@ -61,13 +67,16 @@ class FunctionBidder(ValueModel):
         rows = np.argsort(sizes, kind="stable")
         for item, parents, units in reversed(steps):
             bundles[:, item], rows = units[rows], parents[rows]
-        return Lots(sparse.csr_array(bundles), self._values(bundles), exclusive=True)
+        return sparse.csr_array(bundles)
+
+    def _call(self, bundles: Bundles) -> ArrayLike:
+        return [self.function(bundle) for bundle in bundles]
 
     def _values(self, bundles: Bundles) -> Values:
-        values = [self.function(bundle) for bundle in bundles.copy()]
+        values = self._call(bundles.copy())
         checked = check_amounts(values, f"the values from the function of {self.name!r}")
-        if checked.ndim != 1:
-            raise self._error(f"her function must return one number, got {values[0]!r:.60}")
+        if checked.shape != (len(bundles),):
+            raise self._error(f"her function must return one number a bundle, got {values!r:.60}")
         return checked
 
     def _demand(self, prices: Prices) -> Bundle:

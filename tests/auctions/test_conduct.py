@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from auctions import (
     CCA,
     GARP,
+    MLCA,
     FinalCap,
     Increment,
     Instance,
@@ -35,7 +36,7 @@ from auctions.conduct import (
     Shading,
     Truthful,
 )
-from auctions.values import AdditiveBidder, XorBidder, make_instance
+from auctions.values import AdditiveBidder, FunctionBidder, XorBidder, make_instance
 from auctions.values.second_best import second_best
 
 MARKET = Market([4], ["ann", "bob"], items=["lot"])
@@ -233,3 +234,14 @@ def test_an_optimum_that_is_beaten_beyond_its_gap_is_an_error():
     assert result(gap=0.05).true_vcg_revenue is None
     with pytest.raises(ValueError, match=r"optimum is wrong: it is worth 33, .* worth 34"):
         result(gap=0.01).efficiency  # noqa: B018
+
+
+def test_prediction_errors_compare_the_networks_with_true_values():
+    market = Market([5, 5], ["ann", "bob"])
+    pairs = FunctionBidder(market, "ann", lambda bundle: 10.0 * min(bundle))
+    instance = make_instance([pairs, AdditiveBidder(market, "bob", [3, 4])])
+    mechanism = MLCA(random_rounds=12, value_rounds=16)
+    result = simulate(mechanism, instance, seed=0, conduct={"bob": Shading(0.5)})
+    assert len(result.networks) == 2
+    assert result.prediction_errors[0] < 0.3
+    assert result.prediction_errors[1] == pytest.approx(0.5, abs=0.05)
