@@ -29,10 +29,15 @@ def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[
         found = table.listing()
         raise roles.error(f"expected a header with the columns 'bidder' and 'value', not {found}")
     owners, bidders = table.labels(bidder)
-    for owner, name in enumerate(map(names.fold, bidders)):
-        if _SELLER.fullmatch(name) or re.sub("^grand |:$", "", name) in names.SUMMARY:
+    values = table.numbers(value, {"": 0})
+    for owner, name in enumerate(map(names.plain, bidders)):
+        summary = set(name.split()) & set(names.SUMMARY)  # but Total is a company too
+        if _SELLER.fullmatch(name) or (
+            summary
+            and (name in summary or np.isclose(2 * values[owners == owner].sum(), values.sum()))
+        ):
             problem = "seems to be no bidder; delete the row, and give reserves with --reserves"
-            raise table.error(int((owners == owner).argmax()), bidder, problem)
+            table.require(owners != owner, bidder, problem)
     is_supply = np.array([names.fold(name) in _SUPPLY for name in bidders])[owners]
     supply_rows, rows = np.flatnonzero(is_supply).tolist(), np.flatnonzero(~is_supply).tolist()
 
@@ -55,17 +60,20 @@ def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[
             raise table.error(row, bidder, "repeats an item of an earlier row of capacities")
         stated |= bundles[row]
     capacities = {item: stated.get(item, None if item in several else 1) for item in items}
-    values = table.numbers(value, {"": 0})
-    for row in np.flatnonzero((np.array(table.text(value)) == "") != is_supply)[:1].tolist():
-        problem = "must be empty in the row of capacities" if is_supply[row] else "is empty"
-        raise table.error(row, value, problem)
+    blank = np.array(table.text(value)) == ""
+    table.require(is_supply | ~blank, value, "is empty")
+    table.require(~is_supply | blank, value, "must be empty in the row of capacities")
+    table.require(
+        (values >= 0) & (values <= MAX_AMOUNT), value, f"must lie between 0 and {MAX_AMOUNT:g}"
+    )
     bids = []
     for row, id_ in zip(rows, _ids(table, label, rows), strict=True):
         units = {item: count for item, count in bundles[row].items() if count}
-        if not 0 <= values[row] <= MAX_AMOUNT:
-            raise table.error(row, value, f"must lie between 0 and {MAX_AMOUNT:g}")
         if not units and values[row] > 0:
             raise table.error(row, value, "is bid for no item")
+        for item, count in units.items():
+            if 0 < stated.get(item, 0) < count and item not in named_items:
+                raise table.error(row, value, f"is bid for more of {item!r} than its capacity")
         bids.append(ListedBid((id_,), bidders[owners[row]], units, values[row]))
     kind = f"a table of {table.describe()}"
     kind += f"; ignored {table.listing(roles.free)}" if roles.free else ""
@@ -114,12 +122,17 @@ def _counted_bundles(
         if j in stated or j not in chosen:
             return False
         known = roles.says(j, names.QUANTITY, names.TERMS, names.OUTCOME, names.TIME, ["id"])
-        in_all = all(_TICKS.get(cell.lower(), cell) not in (0, "0") for cell in set(cells[j]))
+        in_all = len(set(cells[j])) == 1 and _TICKS.get(cells[j][0].lower(), cells[j][0]) not in (
+            0,
+            "0",
+        )
         return bool(supply_rows) or known or (mixed and ticked[j]) or (in_all and len(columns) > 1)
 
     chosen = set(columns)
-    roles.doubt(may_be_no_item, "be on sale", "say how many in a row 'capacity' or --capacities")
-    roles.free = [column for column in roles.free if column not in chosen]
+    roles.doubt(
+        may_be_no_item, "be on sale", "say how many in a row 'capacity' or --capacities NAME=N"
+    )
+    roles.free = sorted({*roles.free} - chosen)
     items = [table.names[column] for column in columns]
     uses = Counter(map(names.fold, items))
     table.position(max(items, key=lambda item: uses[names.fold(item)]))  # refuses a repeated name

@@ -13,7 +13,10 @@ _JOINT = re.compile(r"[+,;|&\n]")
 _COUNTED = re.compile(r"([0-9]{1,9})(?: ?[*\N{MULTIPLICATION SIGN}] ?| x |x )(.+)", re.I)
 _CODES = re.compile(r"\d+( \d+)+|[A-Z]( [A-Z])+|[A-Z]\d+( [A-Z]\d+)+", re.I)  # as in 'A B'
 # What people write for a count or between items, other than in the ways above.
-_SYNTAX = re.compile(r"[/\\*\N{MULTIPLICATION SIGN}:=(]| (and|or|to|-) |^\d+[ x]|\bx ?\d+$", re.I)
+_SYNTAX = re.compile(
+    r"[/\\*\N{MULTIPLICATION SIGN}:=(]| (and|or|to|-) |^\d+[ x]| x ?\d+$|^(all|any|both|none|-)$",
+    re.I,
+)
 _ADVICE = (
     "write bundles like '2 x north + south', or list the items in a row 'capacity' or --capacities"
 )
@@ -59,7 +62,7 @@ def _doubts(
     for item in (item for item in items if item not in stated):
         if all_stated:
             yield item, "the row of capacities does not list; correct the name, or add it there"
-        pieces = {*re.split(r"[^\w.]|(?<=\d)(?=[^\W\d])", item)} - {item}
+        pieces = {*re.split(r"[^\w.]|(?<=\d)(?=[^\W\d])|x(?=\d+$)", item)} - {item}
         spaced = " " in item and (not joined or _CODES.fullmatch(item))
         lettered = item.isalpha() and len(item) > 1 and all(letter in items for letter in item)
         if spaced or lettered or _SYNTAX.search(item) or any(it in items for it in pieces):

@@ -58,81 +58,53 @@ def read_buyers(
     table = read_table(path, decimal)
     roles = Roles(table, ignore)
     rounds, who = roles.take("the rounds", (), group), roles.take("the bidders", (), bidder)
-    money, outcomes = _take_money(roles, column, sold, may_be_log=group is None)
+    outcomes, money = roles.take("the outcomes", (), sold), roles.take("the amounts", (), column)
+    roles.doubt(
+        lambda j: roles.says(j, names.QUANTITY), "count several buyers to a row", "give each a row"
+    )
+    candidates = [j for j in roles.free if _may_be_money(roles, j)] if money is None else [money]
+    # Beside values or bids, a column such as 'accepted' does not prove that they were offers.
+    known, seen = (*names.VALUE, *names.BID), {roles.names[j] for j in candidates}
+    if outcomes is None and rounds is None and seen.isdisjoint(known) and seen - {*names.SOLD}:
+        outcomes = roles.take("the outcomes", names.SOLD, flag="--sold")
+    if money is None:
+        known = known if outcomes is None else names.PRICE
+        money = roles.take("the amounts", known, flag="--column", candidates=candidates)
+        # An only candidate that runs like 101, 102, 103 is more likely an id.
+        if money is None or (
+            roles.free and roles.names[money] not in known and roles.steps(money) == {1}
+        ):
+            raise roles.error(f"no amounts are among {table.listing()}; name them with --column")
+
+    if outcomes is not None:
+        roles.doubt(roles.has_dates, "date the offers", "keep the rows of the present market")
+        roles.doubt(
+            lambda j: roles.names[j] not in names.PERSON and _sorts_rows(roles, j, len(table)),
+            "tell products or markets apart",
+            "give each a file of its own",
+        )
+    elif rounds is None:
+        stated = roles.names[money] in names.VALUE
+        roles.doubt(
+            lambda j: _may_be_outcomes(roles, j, stated), "say what sold", "name it with --sold"
+        )
     roles.refuse_split_numbers(money)
     amounts = table.numbers(money)
-    for row in np.flatnonzero((amounts < 0) | (amounts > MAX_PRICE))[:1].tolist():
-        raise table.error(row, money, f"must lie between 0 and {MAX_PRICE:g}")
+    table.require(
+        (amounts >= 0) & (amounts <= MAX_PRICE), money, f"must lie between 0 and {MAX_PRICE:g}"
+    )
     roles.refuse_totals([money], amounts[:, None], labels={rounds, who})
     read = (
         f"{table.describe()}; took {'values' if outcomes is None else 'offered prices'} from "
         f"{table.names[money]!r}, {amounts.min():.6g} to {amounts.max():.6g}"
     )
-    if rounds is not None:
-        return _rounds(roles, rounds, who, amounts, read)
-    if outcomes is not None:
-        return _log(roles, outcomes, amounts, read)
-    stated = roles.names[money] in names.VALUE
-
-    def may_be_outcomes(j: int) -> bool:
-        if roles.says(j, names.OUTCOME):
-            return True
-        if roles.names[j] in names.BUYER or roles.says(j, names.LABEL):
-            return False
-        return _sorts_rows(roles, j, _OUTCOMES) and (roles.has_answers(j) or not stated)
-
-    roles.doubt(may_be_outcomes, "say whether an offer sold", "name it with --sold")
-    return Buyers(read, amounts)
-
-
-def _take_money(
-    roles: Roles, column: str | None, sold: str | None, may_be_log: bool
-) -> tuple[int, int | None]:
-    """Return the column of amounts and, in a log of offers, that of outcomes."""
-
-    def may_be_money(j: int) -> bool:
-        labelled = roles.says(j, names.LABEL, names.TIME, names.QUANTITY)
-        labelled |= roles.names[j] in (*names.BUYER, *names.BUNDLE, *names.NOTE, *names.COUNTER)
-        return not labelled and (roles.has_digits(j) or len(roles.names) == 1)
-
-    values = (*names.VALUE, *names.BID)
-    outcomes = roles.take("the outcomes", (), sold)
-    money = roles.take("the amounts", (), column)
-    roles.doubt(
-        lambda j: roles.says(j, names.QUANTITY),
-        "count several buyers to a row",
-        "give each her own row",
-    )
-    # Beside values or bids, a column such as 'accepted' does not prove that they were offers.
-    seen = (
-        [roles.names[j] for j in roles.free if may_be_money(j)]
-        if money is None
-        else [roles.names[money]]
-    )
-    if outcomes is None and may_be_log and {*seen} - {*names.SOLD} and not {*seen} & {*values}:
-        outcomes = roles.take("the outcomes", names.SOLD, flag="--sold")
-    if money is None:
-        known = values if outcomes is None else names.PRICE
-        money = roles.take("the amounts", known, flag="--column", candidate=may_be_money)
-        if money is not None and roles.names[money] not in known and roles.counts_rows(money):
-            money = None
-    if money is None:
-        raise roles.error(f"no amounts are among {roles.table.listing()}; name them with --column")
-    return money, outcomes
-
-
-def _log(roles: Roles, outcomes: int, prices: Floats, read: str) -> Buyers:
-    table = roles.table
-    roles.doubt(roles.has_dates, "date the offers", "keep the rows of the present market")
-    roles.doubt(
-        lambda j: roles.names[j] not in names.PERSON and _sorts_rows(roles, j, len(prices)),
-        "tell products or markets apart",
-        "give each a file of its own",
-    )
+    if outcomes is None:
+        return (
+            Buyers(read, amounts) if rounds is None else _rounds(roles, rounds, who, amounts, read)
+        )
     answers = table.numbers(outcomes, names.YES_NO)
-    for row in np.flatnonzero((answers != 0) & (answers != 1))[:1].tolist():
-        raise table.error(row, outcomes, "is not 1 or 0, yes or no, true or false")
-    return Buyers(f"{read}, and outcomes from {table.names[outcomes]!r}", prices, sold=answers == 1)
+    table.require(np.isin(answers, [0, 1]), outcomes, "is not 1 or 0, yes or no, true or false")
+    return Buyers(f"{read}, and outcomes from {table.names[outcomes]!r}", amounts, sold=answers > 0)
 
 
 def _rounds(roles: Roles, rounds: int, who: int | None, bids: Floats, read: str) -> Buyers:
@@ -141,13 +113,11 @@ def _rounds(roles: Roles, rounds: int, who: int | None, bids: Floats, read: str)
     groups, labels = table.labels(rounds)
     read += f", in {len(labels):,} rounds by {table.names[rounds]!r}"
 
-    def may_be_bidders(j: int) -> bool:
-        pairs = set(zip(groups.tolist(), table.text(j), strict=True))
-        return len(labels) < len(pairs) < bids.size and not roles.has_dates(j)
+    def may_be_bidders(column: int) -> bool:
+        pairs = set(zip(groups.tolist(), table.text(column), strict=True))
+        return len(labels) < len(pairs) < bids.size and not roles.has_dates(column)
 
-    if who is None:
-        who = roles.take("the bidders", names.BUYER, flag="--bidder")
-    if who is None:
+    if who is None and (who := roles.take("the bidders", names.BUYER, flag="--bidder")) is None:
         roles.doubt(may_be_bidders, "name the bidders", "pass it to --bidder")
         return Buyers(read, bids, groups)
     pairs = groups * bids.size + table.labels(who)[0]
@@ -157,6 +127,23 @@ def _rounds(roles: Roles, rounds: int, who: int | None, bids: Floats, read: str)
     firsts.sort()
     read += f"; kept the highest bid of each {table.names[who]!r} in a round"
     return Buyers(read, highest[firsts], groups[firsts])
+
+
+def _is_label(roles: Roles, column: int) -> bool:
+    known = roles.names[column] in (*names.BUYER, *names.NOTE, *names.COUNTER)
+    return known or roles.says(column, names.LABEL, names.TIME)
+
+
+def _may_be_money(roles: Roles, column: int) -> bool:
+    labelled = _is_label(roles, column) or roles.names[column] in names.BUNDLE
+    return not labelled and (roles.has_digits(column) or len(roles.names) == 1)
+
+
+def _may_be_outcomes(roles: Roles, column: int, beside_values: bool) -> bool:
+    if roles.says(column, names.OUTCOME):
+        return True
+    few = not beside_values and _sorts_rows(roles, column, _OUTCOMES)
+    return not _is_label(roles, column) and (few or roles.has_answers(column))
 
 
 def _sorts_rows(roles: Roles, column: int, most: int) -> bool:

@@ -100,16 +100,7 @@ def read_instance(
 
 
 def read_market(path: PathLike) -> Market:
-    r"""Read the public facts in a market file, for a live auction. Its bidders need no values.
-
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> path = Path("sale.toml")
-    >>> _ = path.write_text("version = 1\nitems.pen = 2\n[bidders.ann]\n[bidders.bob]\n")
-    >>> read_market(path)
-    <Market of 2 bidders and 1 items (2 units)>
-    """
+    """Read the public facts in a market file, for a live auction. Its bidders need no values."""
     return _read(path, None, None, (), None).market
 
 

@@ -26,8 +26,7 @@ def read_rewards(
     table = read_table(path, decimal)
     roles = Roles(table, ignore)
     actions = list(map(table.position, columns)) if columns else _find_actions(roles)
-    taken = set(actions)
-    roles.free = [column for column in roles.free if column not in taken]
+    roles.free = sorted({*roles.free} - {*actions})
     roles.refuse_split_numbers(max(actions))
     rewards = table.matrix(actions)
     roles.refuse_totals(actions, rewards)
@@ -44,49 +43,39 @@ def read_rewards(
 def _find_actions(roles: Roles) -> list[int]:
     """Return the columns of numbers, but for those that clearly number or date the rounds."""
     table = roles.table
-
-    def is_named_label(column: int) -> bool:
-        unnamed = table.layout.header and not roles.names[column] and column == 0
-        return bool(unnamed) or roles.names[column] in (*names.COUNTER, *names.TIME)
-
-    def ordered(column: int) -> int:
-        """Return the number of rows in which whole numbers only rise or only fall, or 0."""
-        cells = [cell.removesuffix(".0") for cell in table.sample(column)]
-        if not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
-            return 0
-        steps = np.diff(list(map(int, cells)))
-        return len(cells) * bool((steps > 0).all() or (steps < 0).all())
-
-    def is_label(column: int) -> bool:
-        cells = table.sample(column)
-        if roles.names[column] in names.NOTE:
-            return True
-        if not roles.has_digits(column):  # text, unless it is an action whose rewards are spoilt
-            return (
-                bool(cells)
-                and not roles.has_answers(column)
-                and not any(map(names.MISSING.fullmatch, cells))
-            )
-        if is_named_label(column):
-            return bool(ordered(column)) or not any(map(is_number, cells))
-        return column == 0 and roles.counts_rows(0) and cells[0] in "01" and len(cells) >= _ORDERED
-
-    def may_be_no_action(column: int) -> bool:
-        if roles.names[column] in ("action", "arm"):  # as in a log, with a row for each action
-            return True
-        if column not in chosen:
-            return False
-        if is_named_label(column) or roles.says(column, names.SUMMARY, names.TIME, ["id"]):
-            return True
-        if not any(map(is_number, table.sample(column))):
-            return True
-        return ordered(column) >= (_ORDERED if column else 3)
-
-    actions = [column for column in roles.free if not is_label(column)]
-    chosen = set(actions)
-    if not actions:
+    if not table.layout.header and len(table.names) > 2:
+        first = [cell for j in range(len(table.names)) for cell in table.sample(j)[:1]]
+        if first == list(map(str, range(len(table.names)))):  # as pandas names its columns
+            raise roles.error("0, 1, 2 may be a header or rewards; name the columns with words")
+    meanings = {column: _is_action(roles, column) for column in roles.free}
+    advice = "write plain numbers, and name all actions with --columns"
+    roles.doubt(lambda column: meanings[column] is None, "hold rewards", advice)
+    if not any(meanings.values()):
         raise roles.error(f"no rewards are among {table.listing()}; name them with --columns")
-    roles.doubt(
-        may_be_no_action, "hold rewards", "write plain numbers, and name all actions with --columns"
-    )
-    return actions
+    return [column for column, is_action in meanings.items() if is_action]
+
+
+def _is_action(roles: Roles, column: int) -> bool | None:
+    """Tell whether a column is an action, or return None if that is open."""
+    name, cells = roles.names[column], roles.table.sample(column)
+    counter = name in (*names.COUNTER, *names.TIME) or (column, roles.table.names[0]) == (0, "")
+    if name in names.NOTE:
+        return False
+    if not any(map(is_number, cells)):  # text, or an action whose rewards are spoilt
+        spoilt = roles.has_digits(column) or all(map(names.MISSING.fullmatch, cells))
+        listed = name in ("action", "arm")  # as in a log with a row for each action
+        return None if listed or (not counter and (spoilt or roles.has_answers(column))) else False
+    steps = roles.steps(column)
+    if counter:  # it must not repeat, or rounds would have several rows
+        ticks = bool(steps) and (min(steps) > 0 or max(steps) < 0)
+        return (
+            False if ticks or (column == 0 and not steps and len({*cells}) == len(cells)) else None
+        )
+    if roles.says(column, names.SUMMARY, names.TIME, ["id"]):
+        return None
+    if not steps or min(steps) < 0 < max(steps):
+        return True
+    if column == 0 and steps == {1} and cells[0] in "01" and len(cells) >= _ORDERED:
+        return False
+    ordered = len(set(cells)) > 2 if column == 0 else 0 not in steps and len(cells) >= _ORDERED
+    return None if ordered else True

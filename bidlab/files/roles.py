@@ -16,7 +16,7 @@ from bidlab.files.numerals import spelling
 from bidlab.files.table import Table
 
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-[WQ]?\d\d?$")
-_SUMMED = 3  # rows; fewer too often add up to the next by chance, as 10 and 20 do to 30
+_TELLING = 3  # rows; fewer show a pattern by chance too often, as 10 and 20 add up to 30
 
 
 class Roles:
@@ -33,9 +33,9 @@ class Roles:
     >>> roles = Roles(parse_table("sales.csv", "Price (EUR),units\n5,2", None))
     >>> roles.take("the prices", ["price"], flag="--column")
     0
-    >>> roles.doubt(lambda column: roles.says(column, ["units"]), "count the buyers")
+    >>> roles.doubt(lambda column: roles.says(column, ["units"]), "count", "split the rows")
     Traceback (most recent call last):
-    ValueError: sales.csv, line 1: the column 'units' may count the buyers; if ... --ignore units
+    ValueError: sales.csv, line 1: the column 'units' may count; if so, ... pass --ignore units
     """
 
     def __init__(self, table: Table, ignore: Iterable[str] = ()) -> None:
@@ -51,9 +51,9 @@ class Roles:
         named: str | None = None,
         *,
         flag: str | None = None,
-        candidate: Callable[[int], bool] | None = None,
+        candidates: Collection[int] = (),
     ) -> int | None:
-        """Return the column that the user `named`, has a `known` name, or is the only `candidate`.
+        """Return the column that the user `named`, has a `known` name, or is the only candidate.
 
         Several are refused, with the advice to pass `flag`. If there is none, return None.
         """
@@ -63,20 +63,20 @@ class Roles:
                 raise self.error(f"the column {named!r} cannot serve twice")
         else:
             found = [column for column in self.free if self.names[column] in known]
-            found = found or [column for column in self.free if candidate and candidate(column)]
+            found = found or [column for column in candidates if column in self.free]
         if len(found) > 1:
             advice = f"name one with {flag}" if flag else "pass --ignore with all but one"
             raise self.error(f"{self.table.listing(found)} could each hold {role}; {advice}")
         self.free = [column for column in self.free if column not in found]
         return found[0] if found else None
 
-    def doubt(self, matters: Callable[[int], object], meaning: str, advice: str = "") -> None:
+    def doubt(self, matters: Callable[[int], object], meaning: str, advice: str) -> None:
         """Refuse the columns left that could change what the file means. Notes never do."""
         if found := [j for j in self.free if self.names[j] not in NOTE and matters(j)]:
             names = shlex.quote(",".join(self.table.names[column] for column in found[:8]))
             raise self.error(
                 f"{self.table.listing(found)} may {meaning}; if so, "
-                f"{advice or 'the file cannot be read as it is'}; if not, pass --ignore {names}"
+                f"{advice}; if not, pass --ignore {names}"
             )
 
     def error(self, problem: str) -> ValueError:
@@ -103,12 +103,12 @@ class Roles:
             it in YES_NO or re.fullmatch("[01]([.,]0+)?", it) for it in cells
         )
 
-    def counts_rows(self, column: int) -> bool:
-        """Tell whether a column runs like 1001, 1002, 1003, as ids and years do."""
-        cells = self.table.sample(column)
-        if len(cells) < 3 or not all(re.fullmatch(r"\d{1,18}", cell) for cell in cells):
-            return False
-        return set(np.diff(list(map(int, cells)))) in ({1}, {-1})
+    def steps(self, column: int) -> set[int]:
+        """Return the differences between a column's first cells, if those are whole numbers."""
+        cells = [cell.removesuffix(".0") for cell in self.table.sample(column)]
+        if len(cells) < _TELLING or not all(re.fullmatch(r"\d{1,18}", cell) for cell in cells):
+            return set()
+        return set(np.diff(list(map(int, cells))).tolist())
 
     def refuse_split_numbers(self, column: int) -> None:
         """Refuse a number whose unquoted comma may have pushed its end into the next column."""
@@ -116,9 +116,11 @@ class Roles:
         if table.layout.separator != "," or column + 1 not in self.free:
             return
         ends = table.text(column + 1)
+        pointed = table.decimal == "." or any("." in cell for cell in table.sample(column))
         if self.names[column + 1] in NOTE or not all(spelling(end)[0] for end in set(ends)):
             for row, (start, end) in enumerate(zip(table.text(column), ends, strict=True)):
-                if end[:1].isdigit() and spelling(f"{start},{end}")[0]:
+                marks = spelling(f"{start},{end}")[0] if end[:1].isdigit() else ""
+                if "." in marks or (marks and not pointed):
                     advice = f"put it in quotes, or pass --ignore {table.names[column + 1]!r}"
                     raise table.error(row, column, f"may be the start of {start},{end}; {advice}")
 
@@ -132,7 +134,10 @@ class Roles:
 
         Labels are sought in the columns left, and in those of `labels`.
         """
-        table, advice = self.table, "so its row may sum up others; delete the row, or"
+        table, advice = (
+            self.table,
+            "so its row may sum up others; delete the row, or --ignore the column",
+        )
         sought = [j for j in (*self.free, *labels) if j is not None and self.names[j] not in NOTE]
         texts = {column: table.text(column) for column in sought}
         for column, cells in texts.items():
@@ -140,17 +145,20 @@ class Roles:
             for word in filter(text.__contains__, SUMMARY):
                 if found := re.search(rf"(?m)^.*\b{word}\b.*", text):
                     row = next(n for n, cell in enumerate(cells) if found[0] in cell.lower())
-                    problem = f"is a word for a summary, {advice} --ignore the column"
+                    problem = f"is a word for a summary, {advice}"
                     raise table.error(row, column, problem)
         usual = [j for j, cells in texts.items() if 0 < 2 * cells.count("") < len(cells)]
         for row, beside in enumerate(zip(*texts.values(), strict=True) if usual else ()):
             if not any(beside):
-                raise table.error(row, usual[0], f"is empty, {advice} --ignore the column")
+                raise table.error(row, usual[0], f"is empty, {advice}")
 
         # A total stands first or last, or just above a count and a mean.
         for row in sorted({0, *range(len(numbers))[-3:]}):
             others = numbers[:row] if row else numbers[1:]
-            varied = np.count_nonzero(others, axis=0).max() >= _SUMMED
+            varied = np.count_nonzero(others, axis=0).max() >= _TELLING
             if varied and np.allclose(others.sum(axis=0), numbers[row], rtol=1e-6, atol=0):
                 problem = f"is the sum of the rows {'above' if row else 'below'}; delete the row"
                 raise table.error(row, columns[0], f"{problem}, or move it if it is no total")
+            for column, cells in texts.items():  # Max is a first name too
+                if plain(cells[row]) in ("min", "max") and (numbers[row] == others).any():
+                    raise table.error(row, column, f"repeats a number, {advice}")

@@ -13,9 +13,8 @@ from _bidlab.storage import PathLike
 from bidlab.files.layout import SAMPLE_ROWS, SEPARATORS, TableLayout, csv_rows, find_layout
 from bidlab.files.names import fold
 from bidlab.files.numerals import END, NumeralError, parse_numbers, spelling
-from bidlab.files.text import read_text
+from bidlab.files.text import MAX_CELLS, read_text
 
-MAX_CELLS = 20_000_000
 MAX_LINE = 2_500_000
 Column = int | str  # a position counted from 0, or a name in any letter case
 
@@ -114,6 +113,11 @@ class Table:
         return ValueError(
             f"{self.path}, line {self.line(row)}, column {name!r}: {quoted} {problem}"
         )
+
+    def require(self, fine: NDArray[np.bool_], column: Column, problem: str) -> None:
+        """Refuse the first of a column's cells that is not `fine`."""
+        if not fine.all():
+            raise self.error(int(fine.argmin()), column, problem)
 
     def describe(self) -> str:
         """Say in one line what was read, so that a user can check it."""

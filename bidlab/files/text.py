@@ -8,6 +8,7 @@ from pathlib import Path
 from _bidlab.storage import PathLike
 
 MAX_BYTES = 100_000_000
+MAX_CELLS = 20_000_000
 # Invisible in a name, and able to steer a terminal. Tabs and line ends are not among them.
 CONTROLS = "".join(map(chr, [*range(9), *range(11, 32), *range(127, 160)]))
 
@@ -68,6 +69,8 @@ def _sheet_as_text(path: PathLike, data: bytes) -> str:
         raise ValueError(f"{path} has the sheets {names}; hide or delete all but one")
     text = io.StringIO()
     for sheet in sheets:
+        if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
+            raise ValueError(f"{path} is larger than the limit of {MAX_CELLS:,} cells")
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         csv.writer(text, delimiter="\t").writerows([*map(spell, row), ""] for row in rows)
     return text.getvalue()
