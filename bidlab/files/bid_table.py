@@ -16,7 +16,9 @@ from bidlab.files.table import Table
 
 _SUPPLY = ("capacity", "capacities", "supply")
 _SELLER = re.compile(r"(reserves?|min|minimum|floor|starting)( (price|bid)s?)?|seller|auctioneer")
-_TICKS = names.YES_NO | {"": 0}
+_NO_BIDDER = "seems to be no bidder; delete or rename it, and give reserves with --reserves"
+_TICKS = names.YES_NO | {"x": 1, "-": 0, "": 0}
+_QUALIFIERS = names.QUANTITY, names.TERMS, names.OUTCOME
 
 
 def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[str]) -> Listing:
@@ -29,17 +31,18 @@ def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[
         found = table.listing()
         raise roles.error(f"expected a header with the columns 'bidder' and 'value', not {found}")
     owners, bidders = table.labels(bidder)
-    values = table.numbers(value, {"": 0})
-    for owner, name in enumerate(map(names.plain, bidders)):
-        summary = set(name.split()) & set(names.SUMMARY)  # but Total is a company too
-        if _SELLER.fullmatch(name) or (
-            summary
-            and (name in summary or np.isclose(2 * values[owners == owner].sum(), values.sum()))
-        ):
-            problem = "seems to be no bidder; delete the row, and give reserves with --reserves"
-            table.require(owners != owner, bidder, problem)
     is_supply = np.array([names.fold(name) in _SUPPLY for name in bidders])[owners]
     supply_rows, rows = np.flatnonzero(is_supply).tolist(), np.flatnonzero(~is_supply).tolist()
+    values, blank = table.numbers(value, {"": 0}), np.array(table.text(value)) == ""
+    table.require(is_supply | ~blank, value, "is empty")
+    table.require(~is_supply | blank, value, "must be empty in the row of capacities")
+    table.require(values == values.clip(0, MAX_AMOUNT), value, f"must be from 0 to {MAX_AMOUNT:g}")
+    is_half = np.isclose(2 * np.bincount(owners, values), values.sum())
+    for owner, name in enumerate(map(names.plain, bidders)):
+        # 'Total Energies' is a bidder, unless she bids the sum of all others.
+        parts = name.split() if is_half[owner] else [name]
+        if _SELLER.fullmatch(name) or any(part in names.SUMMARY for part in parts):
+            table.require(owners != owner, bidder, _NO_BIDDER)
 
     if bundle is None:
         bundles, items = _counted_bundles(roles, supply_rows, named_items)
@@ -47,25 +50,14 @@ def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[
         roles.refuse_split_numbers(value)
         bundles = spelt_bundles(table, bundle, supply_rows, named_items)
         items = list({item: None for units in bundles for item in units})
-    roles.doubt(
-        lambda j: _may_qualify(roles, j),
-        "change what is bid",
-        "keep only the bids that stand, each with its whole bundle and its whole amount",
-    )
+    advice = "keep only the bids that stand, each with its whole bundle and amount"
+    roles.doubt(lambda j: _may_qualify(roles, j), "change what is bid", advice)
 
-    several = {item for units in bundles for item, count in units.items() if count > 1}
     stated: Units = {}
     for row in supply_rows:
         if not stated.keys().isdisjoint(bundles[row]):
             raise table.error(row, bidder, "repeats an item of an earlier row of capacities")
         stated |= bundles[row]
-    capacities = {item: stated.get(item, None if item in several else 1) for item in items}
-    blank = np.array(table.text(value)) == ""
-    table.require(is_supply | ~blank, value, "is empty")
-    table.require(~is_supply | blank, value, "must be empty in the row of capacities")
-    table.require(
-        (values >= 0) & (values <= MAX_AMOUNT), value, f"must lie between 0 and {MAX_AMOUNT:g}"
-    )
     bids = []
     for row, id_ in zip(rows, _ids(table, label, rows), strict=True):
         units = {item: count for item, count in bundles[row].items() if count}
@@ -75,6 +67,8 @@ def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[
             if 0 < stated.get(item, 0) < count and item not in named_items:
                 raise table.error(row, value, f"is bid for more of {item!r} than its capacity")
         bids.append(ListedBid((id_,), bidders[owners[row]], units, values[row]))
+    several = {item for bid in bids for item, count in bid.units.items() if count > 1}
+    capacities = {item: stated.get(item, None if item in several else 1) for item in items}
     kind = f"a table of {table.describe()}"
     kind += f"; ignored {table.listing(roles.free)}" if roles.free else ""
     return Listing(kind, list({bid.bidder: None for bid in bids}), capacities, bids)
@@ -82,12 +76,17 @@ def read_bid_table(table: Table, named_items: Collection[str], ignore: Sequence[
 
 def _may_qualify(roles: Roles, column: int) -> bool:
     """Tell whether a column may be a quantity, a second amount, a round or a condition."""
-    if roles.says(column, names.QUANTITY, names.TERMS, names.OUTCOME):
-        return bool(roles.table.sample(column))
-    is_index = column == 0 and not roles.names[0]
-    if is_index or roles.names[column] in names.BUYER or roles.has_dates(column):
-        return False
-    return roles.has_answers(column) or any(map(is_number, roles.table.sample(column)))
+    cells = roles.table.sample(column)
+    if roles.says(column, *_QUALIFIERS):
+        return bool(cells)
+    is_amount = roles.has_answers(column) or any(map(is_number, cells))
+    return is_amount and not _is_aside(roles, column) and not roles.has_dates(column)
+
+
+def _is_aside(roles: Roles, column: int) -> bool:
+    """Tell whether a column is a note, a second name of the bidder, or an index without a name."""
+    is_index = column == 0 and not roles.table.names[0]
+    return is_index or roles.names[column] in (*names.NOTE, *names.BUYER)
 
 
 def _ids(table: Table, column: int | None, rows: Sequence[int]) -> Sequence[BidId]:
@@ -105,34 +104,27 @@ def _ids(table: Table, column: int | None, rows: Sequence[int]) -> Sequence[BidI
 def _counted_bundles(
     roles: Roles, supply_rows: Sequence[int], named: Collection[str]
 ) -> tuple[list[Units], list[str]]:
-    """Take the columns of counts or ticks, and return the bundles and the items."""
+    """Take each column left as an item, and return the bundles and the items."""
     table = roles.table
-    cells = {column: table.text(column) for column in roles.free if table.names[column]}
-    stated = {j for j in cells if table.names[j] in named or any(cells[j][n] for n in supply_rows)}
-    ticked = {j: any(it.lower() in names.YES_NO for it in set(cells[j])) for j in cells}
-    counted = {j: any(map(is_number, set(cells[j]))) for j in cells}
-    columns = [j for j in cells if ticked[j] or counted[j] or not any(cells[j])]
-    columns = [j for j in columns if roles.names[j] not in names.NOTE]
-    if not columns:
-        found = table.listing()
-        raise roles.error(f"expected a column 'bundle' or one for each item, not {found}")
-    mixed = len({ticked[j] for j in columns if any(cells[j])}) > 1
+    cells = {j: table.text(j) for j in roles.free if not _is_aside(roles, j)}
+    if not (columns := list(cells)):
+        raise roles.error(f"expected a column 'bundle' or one for each item, not {table.listing()}")
+    kinds = {j: {cell.lower() for cell in set(cells[j])} for j in columns}
+    counted = {j for j in columns if any(map(is_number, kinds[j]))}
 
     def may_be_no_item(j: int) -> bool:
-        if j in stated or j not in chosen:
+        if j not in cells or table.names[j] in named or any(cells[j][n] for n in supply_rows):
             return False
-        known = roles.says(j, names.QUANTITY, names.TERMS, names.OUTCOME, names.TIME, ["id"])
-        in_all = len(set(cells[j])) == 1 and _TICKS.get(cells[j][0].lower(), cells[j][0]) not in (
-            0,
-            "0",
-        )
-        return bool(supply_rows) or known or (mixed and ticked[j]) or (in_all and len(columns) > 1)
+        if supply_rows or not table.names[j] or roles.says(j, *_QUALIFIERS, names.TIME, ["id"]):
+            return True
+        # Items are all counted or all ticked, and what all bids have alike may be any fact.
+        ticks = set() if j in counted else kinds[j] - {""}
+        alike = len(kinds[j]) == 1 < len(columns) and not kinds[j] & {"", "0"}
+        return alike or bool(ticks and (counted or ticks - _TICKS.keys()))
 
-    chosen = set(columns)
-    roles.doubt(
-        may_be_no_item, "be on sale", "say how many in a row 'capacity' or --capacities NAME=N"
-    )
-    roles.free = sorted({*roles.free} - chosen)
+    advice = "say how many in a row 'capacity' or with --capacities NAME=N"
+    roles.doubt(may_be_no_item, "be on sale", advice)
+    roles.free = [column for column in roles.free if column not in cells]
     items = [table.names[column] for column in columns]
     uses = Counter(map(names.fold, items))
     table.position(max(items, key=lambda item: uses[names.fold(item)]))  # refuses a repeated name
@@ -141,7 +133,5 @@ def _counted_bundles(
         raise table.error(row, columns[index], f"is not a count from 0 to {MAX_CAPACITY:,}")
     bundles = [{items[j]: int(row[j]) for j in row.nonzero()[0].tolist()} for row in counts]
     for row in supply_rows:  # where a 0 is a statement
-        bundles[row] = {
-            items[n]: int(counts[row, n]) for n, j in enumerate(columns) if cells[j][row]
-        }
+        bundles[row] = {table.names[j]: 0 for j in columns if cells[j][row]} | bundles[row]
     return bundles, items

@@ -90,10 +90,8 @@ def read_buyers(
         )
     roles.refuse_split_numbers(money)
     amounts = table.numbers(money)
-    table.require(
-        (amounts >= 0) & (amounts <= MAX_PRICE), money, f"must lie between 0 and {MAX_PRICE:g}"
-    )
-    roles.refuse_totals([money], amounts[:, None], labels={rounds, who})
+    table.require(amounts == amounts.clip(0, MAX_PRICE), money, f"must be from 0 to {MAX_PRICE:g}")
+    roles.refuse_totals([money], amounts[:, None], rounds, who)
     read = (
         f"{table.describe()}; took {'values' if outcomes is None else 'offered prices'} from "
         f"{table.names[money]!r}, {amounts.min():.6g} to {amounts.max():.6g}"

@@ -39,8 +39,8 @@ SUMMARY = _names(
     "summe, gesamt, gesamtergebnis, ergebnis, mittelwert, totale, totaal, suma, somme"
 )
 
-YES_NO = dict.fromkeys(_names("x, y, yes, t, true, sold, \N{CHECK MARK}"), 1)
-YES_NO |= dict.fromkeys(_names("-, n, no, f, false, unsold"), 0)
+YES_NO = dict.fromkeys(_names("y, yes, t, true, sold, \N{CHECK MARK}"), 1)
+YES_NO |= dict.fromkeys(_names("n, no, f, false, unsold"), 0)
 MISSING = re.compile(r"n/?a|nan|null|none|tbd|[-+]?inf(inity)?|#(n/a|[a-z/0]+[!?])|[-?]+", re.I)
 
 

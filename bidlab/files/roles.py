@@ -9,13 +9,14 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bidlab.files.names import NOTE, SUMMARY, TIME, YES_NO, plain, words
-from bidlab.files.numerals import spelling
+from bidlab.files.numerals import is_number, spelling
 from bidlab.files.table import Table
 
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-[WQ]?\d\d?$")
+_BIT = re.compile("[01]([.,]0+)?|x", re.I)
+_DELETE = "so its row may sum up others; delete the row, or --ignore the column"
 _TELLING = 3  # rows; fewer show a pattern by chance too often, as 10 and 20 add up to 30
 
 
@@ -90,18 +91,16 @@ class Roles:
 
     def has_digits(self, column: int) -> bool:
         """Tell whether a column may hold numbers, however they are dressed."""
-        return any(re.search(r"\d", it) and not _DATE.match(it) for it in self.table.sample(column))
+        return any(re.search(r"\d", it) and not _is_date(it) for it in self.table.sample(column))
 
     def has_dates(self, column: int) -> bool:
         """Tell whether a column holds dates or times, by its name or its cells."""
-        return self.says(column, TIME) or any(map(_DATE.match, self.table.sample(column)))
+        return self.says(column, TIME) or any(map(_is_date, self.table.sample(column)))
 
     def has_answers(self, column: int) -> bool:
         """Tell whether a column holds nothing but yes and no, in any spelling."""
-        cells = {cell.lower() for cell in self.table.sample(column)}
-        return bool(cells) and all(
-            it in YES_NO or re.fullmatch("[01]([.,]0+)?", it) for it in cells
-        )
+        cells = self.table.sample(column)
+        return bool(cells) and all(it.lower() in YES_NO or _BIT.fullmatch(it) for it in cells)
 
     def steps(self, column: int) -> set[int]:
         """Return the differences between a column's first cells, if those are whole numbers."""
@@ -117,7 +116,7 @@ class Roles:
             return
         ends = table.text(column + 1)
         pointed = table.decimal == "." or any("." in cell for cell in table.sample(column))
-        if self.names[column + 1] in NOTE or not all(spelling(end)[0] for end in set(ends)):
+        if self.names[column + 1] in NOTE or not all(map(is_number, set(ends))):
             for row, (start, end) in enumerate(zip(table.text(column), ends, strict=True)):
                 marks = spelling(f"{start},{end}")[0] if end[:1].isdigit() else ""
                 if "." in marks or (marks and not pointed):
@@ -125,40 +124,39 @@ class Roles:
                     raise table.error(row, column, f"may be the start of {start},{end}; {advice}")
 
     def refuse_totals(
-        self,
-        columns: Sequence[int],
-        numbers: NDArray[np.float64],
-        labels: Iterable[int | None] = (),
+        self, columns: Sequence[int], numbers: np.ndarray, *labels: int | None
     ) -> None:
         """Refuse a row that sums up others: by its label, its lack of one, or its `numbers`.
 
         Labels are sought in the columns left, and in those of `labels`.
         """
-        table, advice = (
-            self.table,
-            "so its row may sum up others; delete the row, or --ignore the column",
-        )
+        table = self.table
         sought = [j for j in (*self.free, *labels) if j is not None and self.names[j] not in NOTE]
         texts = {column: table.text(column) for column in sought}
         for column, cells in texts.items():
-            text = "\n".join(dict.fromkeys(cells)).lower()
+            text = "\n".join(cells).lower()
             for word in filter(text.__contains__, SUMMARY):
-                if found := re.search(rf"(?m)^.*\b{word}\b.*", text):
-                    row = next(n for n, cell in enumerate(cells) if found[0] in cell.lower())
-                    problem = f"is a word for a summary, {advice}"
-                    raise table.error(row, column, problem)
+                if re.search(pattern := rf"\b{word}\b", text):
+                    row = next(n for n, it in enumerate(cells) if re.search(pattern, it.lower()))
+                    raise table.error(row, column, f"is a word for a summary, {_DELETE}")
         usual = [j for j, cells in texts.items() if 0 < 2 * cells.count("") < len(cells)]
         for row, beside in enumerate(zip(*texts.values(), strict=True) if usual else ()):
             if not any(beside):
-                raise table.error(row, usual[0], f"is empty, {advice}")
+                raise table.error(row, usual[0], f"is empty, {_DELETE}")
 
         # A total stands first or last, or just above a count and a mean.
         for row in sorted({0, *range(len(numbers))[-3:]}):
-            others = numbers[:row] if row else numbers[1:]
-            varied = np.count_nonzero(others, axis=0).max() >= _TELLING
-            if varied and np.allclose(others.sum(axis=0), numbers[row], rtol=1e-6, atol=0):
+            others, own = numbers[:row] if row else numbers[1:], numbers[row]
+            # Amounts rounded to cents miss their total by about this much.
+            slack = np.minimum(0.01 * len(others) ** 0.5, 1e-3 * abs(own)) + 1e-12 * abs(own)
+            telling = np.count_nonzero(others, axis=0).max() >= _TELLING
+            if telling and (abs(others.sum(axis=0) - own) <= slack).all():
                 problem = f"is the sum of the rows {'above' if row else 'below'}; delete the row"
                 raise table.error(row, columns[0], f"{problem}, or move it if it is no total")
             for column, cells in texts.items():  # Max is a first name too
-                if plain(cells[row]) in ("min", "max") and (numbers[row] == others).any():
-                    raise table.error(row, column, f"repeats a number, {advice}")
+                if plain(cells[row]) in ("min", "max") and (own == others).any():
+                    raise table.error(row, column, f"repeats a number, {_DELETE}")
+
+
+def _is_date(cell: str) -> bool:
+    return bool(_DATE.match(cell)) and not is_number(cell)

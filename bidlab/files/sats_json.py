@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt
 from auctions.vocabulary.arrays import MAX_AMOUNT
 from bidlab.files.documents import Document
 from bidlab.files.listing import ListedBid, Listing
+from bidlab.files.names import fold
 
 
 def _no_truth_value(entry: Any) -> Any:
@@ -20,7 +21,7 @@ _Count = Annotated[NonNegativeInt, BeforeValidator(_no_truth_value)]
 
 
 class _Quantity(BaseModel):
-    good: dict[str, Any] = Field(alias="generic definition", min_length=1)
+    good: dict[str, str | int] = Field(alias="generic definition", min_length=1)
     quantity: _Count
 
 
@@ -46,6 +47,7 @@ def read_sats_json(document: Document) -> Listing:
 
     names: dict[str, int] = {}
     bids: list[ListedBid] = []
+    spellings: dict[str, str] = {}
     generic = None  # whether bids are XOR-Q; the first one decides
     for position, bidder in enumerate(bidders):
         if names.setdefault(name := str(bidder.bidder), position) != position:
@@ -61,6 +63,9 @@ def read_sats_json(document: Document) -> Listing:
             held += [(_name(each.good), each.quantity) for each in bid.quantities or ()]
             if len(units := dict(held)) < len(held):
                 raise document.error(place, "the bid names a good twice")
+            for item in units:
+                if (twin := spellings.setdefault(fold(item), item)) != item:
+                    raise document.error(place, f"{item!r} looks like another spelling of {twin!r}")
             bids.append(ListedBid((len(bids),), name, units, bid.value))
 
     # Numbers within the names are padded, so that 10 comes after 2.

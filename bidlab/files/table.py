@@ -164,7 +164,8 @@ def parse_table(path: PathLike, text: str, decimal: str | None) -> Table:
     """Do as `read_table`, given the file's text."""
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', got {decimal!r}")
-    if any("\n" not in text[at : at + MAX_LINE] for at in range(0, len(text) - MAX_LINE, _BLOCK)):
+    starts = range(0, len(text) - MAX_LINE, _BLOCK)
+    if any(text.find("\n", at, at + MAX_LINE) < 0 for at in starts):
         raise ValueError(f"{path} has a line longer than the limit of {MAX_LINE:,} characters")
     text = (text[5:] if re.match("sep=.\n", text) else text).rstrip("\n") + "\n"  # Excel's hint
     try:

@@ -61,7 +61,8 @@ def _sheet_as_text(path: PathLike, data: bytes) -> str:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, shown) if sheet.height]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+        sheets = [sheet for sheet in loaded if sheet.height]
     except CalamineError as error:
         raise ValueError(f"{path} is not a workbook that can be read: {error}") from None
     if len(sheets) > 1:

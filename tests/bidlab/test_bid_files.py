@@ -147,7 +147,7 @@ def test_names_are_shown_as_they_are_and_ids_are_kept(write, solve, capsys):
         ("sats.json", '"7.5000"', '"1", "value": "2"', "[0].bids[1].value: this key is repeated"),
         ("sats.json", '"bidder": 1', '"bidder": 0', ": [1].bidder: bidder 0 is listed"),
         ("spelt.csv", "bidder", "who", "line 1: expected a header with the columns"),
-        ("spelt.csv", "7.5", "-7.5", "line 3, column 'value': '-7.5' must lie between"),
+        ("spelt.csv", "7.5", "-7.5", "line 3, column 'value': '-7.5' must be from 0"),
         ("spelt.csv", "0,B", "0,", "line 3, column 'value': '7.5' is bid for no item"),
         ("spelt.csv", "A + B", "a + B", "line 4, column 'bundle': 'a + B' has 'a', which may"),
         ("spelt.csv", "A + B", "New York", "line 4, column 'bundle': 'New York' has 'New York'"),

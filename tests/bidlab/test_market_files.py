@@ -49,6 +49,24 @@ def test_start_prices_are_read(write):
     assert read_instance(path).start_prices.tolist() == [5, 2, 5, 2]
 
 
+def test_the_users_reserves_replace_the_files(write):
+    market = read_instance(EXAMPLE, reserves={"south-700": 9}).market
+    assert market.reserves.tolist() == [5, 2, 9, 2]
+    instance = read_instance(write(TOML.replace("reserve =", "start_price =")), reserves=3)
+    assert instance.start_prices.tolist() == [5, 3, 5, 3]
+    with pytest.raises(ValueError, match="the reserves name 'pen'"):
+        read_instance(EXAMPLE, reserves={"pen": 9})
+
+
+@pytest.mark.parametrize("escape", [r"\u001b", r"\u009b", r"\r", r"\ud800"])
+@pytest.mark.parametrize("suffix", TEXTS)
+def test_escapes_cannot_hide_a_control_character(write, suffix, escape):
+    name = {"toml": ("bidders.port", 'bidders."p{}"'), "json": ('"port"', '"p{}"')}[suffix]
+    with pytest.raises(ValueError, match=r"control character|not valid TOML") as refusal:
+        read_instance(write(TEXTS[suffix].replace(name[0], name[1].format(escape)), suffix))
+    assert str(refusal.value).isprintable()
+
+
 def test_a_live_market_needs_no_values(write):
     path = write("version = 1\n[items]\npen = 2\n[bidders.ann]\nmax_units = 1\n")
     assert read_market(path).max_units.tolist() == [1]

@@ -145,7 +145,7 @@ def test_a_bidder_does_not_compete_with_herself(write):
         "auction,value / 0,21.5 / 0,18 / 1,30",
         "sex,age,income,WTP (EUR) / f,31,900,21.5 / m,40,100,18 / f,22,300,30",
         "name,value,note / Max,21.5,in total / Summer,18, / Meaney,30,2 kids",
-        "value,age / 21.5,31 / 18, / 30,22",
+        "who,value,age / a,21.5,31 / b,18, / c,30,22",
     ],
 )
 def test_values_are_found(write, text):
@@ -176,6 +176,7 @@ def test_values_are_found(write, text):
         ("price,sold,at / 10,1,5/1/24 9:00 / 20,0,5/2/24 9:00", "'at' may date"),
         ("price,sold,qty / 10,1,2 / 20,0,1", "'qty' may count"),
         ("value / 21.5 / 18 / 30 / 69.5", "line 5.*sum of the rows above"),
+        ("value / 21.33 / 18.33 / 30.33 / 70.00", "line 5.*sum of the rows above"),
         ("value / 69.5 / 21.5 / 18 / 30", "line 2.*sum of the rows below"),
         ("value / 21.5 / 18 / 30 /  / 69.5 / 23.17 / 3", "line 6.*sum of the rows above"),
         ("who,value / a,1 / b,2 / North Total,3 / c,7", "line 4.*delete the row"),
@@ -195,12 +196,16 @@ def test_doubtful_files_of_buyers_are_refused(write, text, message):
         read_buyers(write(text))
 
 
+def test_values_that_double_have_no_total(write):
+    assert read_buyers(write(" / ".join(str(2**n) for n in range(30)))).amounts.size == 30
+
+
 def test_flags_settle_what_is_doubtful(write):
     path = write("Preis;Verkauft;Laden / 10;1;a / 20;0;a / 10;1;b")
     log = read_buyers(path, sold="verkauft", ignore=["laden"])
     assert (log.amounts.tolist(), log.sold.tolist()) == ([10, 20, 10], [True, False, True])
     assert read_buyers(path, ignore=["verkauft", "laden"]).sold is None
-    path = write("id,customer,Offer,Sold,notes / 7,a,10,x, / 3,a,20,no,hm / 9,b,10,1.0,")
+    path = write("id,customer,Offer,Sold,notes / 7,a,10,Yes, / 3,a,20,no,hm / 9,b,10,1.0,")
     assert read_buyers(path).sold.tolist() == [True, False, True]
 
 
@@ -313,6 +318,7 @@ def test_ordinary_names_need_no_list(write, items):
         ("company,name,lot,value / a,x,1,9", "'company', 'name'.*--ignore"),
         ("bidder,value,A,B,C / a,9,1,0,1 / b,8,0,1,1", "--ignore C"),
         ("bidder,value,A,B,checked / a,9,1,0,yes / b,8,0,1,no", "--ignore checked"),
+        ("bidder,value,A,B / a,9,x, / b,8,,ja", "--ignore B"),
         ("bidder,value,A,B,rank / a,9,1,0,1 / b,8,0,1,0", "--ignore rank"),
         ("bidder,value,A,B / capacity,,1, / a,9,1,0 / b,8,0,1", "--ignore B"),
         ("bidder,bundle,value / a,A,9 / Reserve price,A,5", "line 3.*--reserves"),

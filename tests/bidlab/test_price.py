@@ -92,7 +92,7 @@ def test_tiny_files(price, text, tmp_path):
 @pytest.mark.parametrize(
     ("text", "flags", "message"),
     [
-        ("value\n1\n-2\n", [], "line 3, column 'value': '-2' must lie between 0"),
+        ("value\n1\n-2\n", [], "line 3, column 'value': '-2' must be from 0"),
         ("size,spend\n1,2\n", [], "'size', 'spend' could each hold the amounts; name one"),
         ("price,sold\n1,yes\n2,maybe\n", [], "line 3, column 'sold': 'maybe' is not"),
         ("value\n1\n", ["--algorithms", "msmw"], "unknown algorithm 'msmw'"),

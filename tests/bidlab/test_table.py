@@ -133,6 +133,15 @@ def test_too_many_cells_are_refused(read, monkeypatch):
         read("a,b\n1,2\n3,4\n5,6\n")
 
 
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_long_tables_are_read_like_python_reads_numbers(read, quote):
+    values = np.random.default_rng(0).lognormal(0, 9, (30_000, 2))
+    text = "".join(f"{quote}{a!r}{quote},{b!r}\n" for a, b in values.tolist())
+    np.testing.assert_array_equal(read("a,b\n" + text).matrix(), values)
+    with pytest.raises(ValueError, match="line 30003, column 'b'"):
+        read(f"a,b\n{text}\n1,x\n").matrix()
+
+
 def test_errors_far_down_a_long_file_have_the_right_line(read):
     with pytest.raises(ValueError, match="line 250002,"):
         read("value\n" + "1.5\n" * 250_000 + "x\n").numbers(0)
