@@ -152,7 +152,8 @@ class _Cap(_Rule):
         if not len(demands):
             return
         bids = [(bundle, value)]
-        if (demands == bundle).all(axis=1).any():  # this bid sets the caps on her others
+        # This bid sets the caps on her others, which it can tighten only if it can fall.
+        if not reports.binding and (demands == bundle).all(axis=1).any():
             bids += zip(*reports.value_reports(bidder), strict=True)
         for capped, amount in bids:
             for index in self.rounds(reports.market, demands, capped):

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
 from auctions.conduct import CONDUCTS, Conduct, Seat, Truthful
 from auctions.mechanisms.auction import Auction, Mechanism
-from auctions.simulation.compliance import Compliance, CorneredError
+from auctions.simulation.participant import CorneredError, Participant
 from auctions.simulation.result import Result
 from auctions.values.instance import Bidder, Instance
 from auctions.vocabulary.arrays import is_whole
@@ -50,15 +48,15 @@ def simulate(
     market = instance.market
     conducts = assign_conducts(conduct, market)
     auction = mechanism.start(market, seed, threads)
-    bidders = {}
-    for index, (name, bidder) in enumerate(zip(market.bidders, instance.bidders, strict=True)):
-        seat = Seat(bidder, index, auction.reports, auction.seed)
-        bidders[name] = conducts[index], Compliance(auction.reports, mechanism.activity_rules, seat)
+    seats = (
+        Seat(each, i, auction.reports, auction.seed) for i, each in enumerate(instance.bidders)
+    )
+    bidders = {seat.name: Participant(auction, seat, conducts[seat.index]) for seat in seats}
     while (query := auction.ask()) is not None:
         answers, cornered = {}, []
         for name in auction.waiting_for:
             try:
-                answers[name] = _respond(query, *bidders[name])
+                answers[name] = bidders[name].answer(query)
             except CorneredError:
                 cornered.append(name)
         auction.tell(answers)
@@ -66,7 +64,7 @@ def simulate(
             auction.withdraw(name, keep_bids=True)
         if watch is not None:
             watch(auction)
-    return Result(auction, instance, tuple(rules.curbed for _, rules in bidders.values()))
+    return Result(auction, instance, tuple(each.curbed for each in bidders.values()))
 
 
 def assign_conducts(conduct: Conducts, market: Market) -> list[Conduct]:
@@ -99,17 +97,3 @@ def _checked(conduct: Conduct | str) -> Conduct:
             f"Conduct, got {conduct!r:.60}"
         )
     return conduct
-
-
-def _respond(query: Query, conduct: Conduct, rules: Compliance) -> Any:
-    """Return what her conduct says, as far as the activity rules allow it."""
-    seat = rules.seat
-    if isinstance(query, ValueQuery):
-        bundles = np.array(query.bundles[seat.name])
-        return rules.values(bundles, conduct.report(seat, bundles.copy()))
-    perceived = conduct.perceive(seat, query.prices)
-    if isinstance(query, DemandQuery):
-        return rules.demand(query, perceived, conduct.demand(seat, perceived))
-    bundles = np.asarray(seat.bidder.best_bundles(perceived, query.k))
-    values = rules.values(bundles, conduct.report(seat, bundles.copy()))
-    return list(zip(bundles, values, strict=True))

@@ -169,6 +169,18 @@ def test_a_capped_value_is_lowered_to_its_cap():
     assert values_of(result, 0) == pytest.approx({1: 10, 3: 10 + 2 * 5, 4: 10 + 3 * 5})
 
 
+def test_under_a_cap_a_truthful_bidder_first_raises_her_bid_for_her_demand():
+    class AskForAll:
+        def next_query(self, turn):
+            return None if turn.step else turn.value_query({0: [np.array([4])]})
+
+    # She demands two units at 6.5 each, and that bid of 13 caps her bid for four at 26.
+    mechanism = CCA(Scripted([6.5]), supplementary=AskForAll(), activity_rules=[FinalCap()])
+    result = simulate(mechanism, SALE, seed=0)
+    assert values_of(result, 0).items() >= {2: 18, 4: 28}.items()
+    assert result.curbed == (0, 0)
+
+
 def test_a_bidder_with_no_allowed_answer_leaves_and_her_bids_stand():
     class OneRoundForAnn(Points):
         def check_demand(self, reports, bidder, prices, bundle):
