@@ -67,15 +67,16 @@ class _Allocator:
 
     def __init__(self, bidders: Sequence[WorldBidder]) -> None:
         self._bidders = bidders
-        self._solved: dict[tuple[bytes | int, ...], tuple[Bundles, Values]] = {}
+        self._solved: dict[tuple[bytes, tuple[int, ...]], tuple[Bundles, Values]] = {}
 
     def __call__(self, members: Sequence[int], reserves: Prices) -> Optimum:
         by_world = groupby(members, key=lambda member: self._bidders[member].items)
         shares = [self._solve([*present], reserves) for _, present in by_world]
-        return Optimum(*map(np.concatenate, zip(*shares, strict=True)))
+        allocation, values = map(np.concatenate, zip(*shares, strict=True))
+        return Optimum(allocation, values)
 
     def _solve(self, members: Sequence[int], reserves: Prices) -> tuple[Bundles, Values]:
-        if (key := (reserves.tobytes(), *members)) not in self._solved:
+        if (key := (reserves.tobytes(), tuple(members))) not in self._solved:
             first, present = self._bidders[members[0]], [self._bidders[i].bidder for i in members]
             best = gsvm.MODEL.solve(present, reserves[first.items] / first.scale)
             self._solved[key] = first.widen(best.allocation), first.scale * best.values
