@@ -14,9 +14,11 @@ _COUNTED = re.compile(r"([0-9]{1,9})(?: ?[*\N{MULTIPLICATION SIGN}] ?| x |x )(.+
 _CODES = re.compile(r"\d+( \d+)+|[A-Z]( [A-Z])+|[A-Z]\d+( [A-Z]\d+)+", re.I)  # as in 'A B'
 # What people write for a count or between items, other than in the ways above.
 _SYNTAX = re.compile(
-    r"[/\\*\N{MULTIPLICATION SIGN}:=(]| (and|or|to|-) |^\d+[ x]| x ?\d+$|^(all|any|both|none|-)$",
+    r"[/\\*\N{MULTIPLICATION SIGN}:=(]| (and|or|to|-) |^\d+[ x]| x ?\d+$|\b(\w+) .*\b\2\b"
+    r"|^(all|any|both|none|-|\d+-\d+|[a-z]\d*-[a-z]\d*)$",
     re.I,
 )
+_NUMBERED = re.compile(r"(lot|item|block|licen[cs]e) \w+", re.I)
 _ADVICE = (
     "write bundles like '2 x north + south', or list the items in a row 'capacity' or --capacities"
 )
@@ -63,11 +65,13 @@ def _doubts(
         if all_stated:
             yield item, "the row of capacities does not list; correct the name, or add it there"
         pieces = {*re.split(r"[^\w.]|(?<=\d)(?=[^\W\d])|x(?=\d+$)", item)} - {item}
-        spaced = " " in item and (not joined or _CODES.fullmatch(item))
+        spaced = " " in item and (
+            _CODES.fullmatch(item) or not (joined or _NUMBERED.fullmatch(item))
+        )
         lettered = item.isalpha() and len(item) > 1 and all(letter in items for letter in item)
         if spaced or lettered or _SYNTAX.search(item) or any(it in items for it in pieces):
             yield item, f"may be one item or several; {_ADVICE}"
-    keys = {item: fold(item).replace(" ", "") for item in items}
+    keys = {item: re.sub(r" |(?<![\d.])0+(?=\d)|\.0+$", "", fold(item)) for item in items}
     owners = {key: item for item, key in keys.items()}
     for item, key in keys.items():
         for slip in (key, *(slip.replace(" ", "") for slip in _slips(fold(item)))):

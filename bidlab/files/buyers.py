@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,24 +71,18 @@ def read_buyers(
     if money is None:
         known = known if outcomes is None else names.PRICE
         money = roles.take("the amounts", known, flag="--column", candidates=candidates)
-        # An only candidate that runs like 101, 102, 103 is more likely an id.
-        if money is None or (
-            roles.free and roles.names[money] not in known and roles.steps(money) == {1}
-        ):
+        # Beside other columns, an only candidate that runs like 101, 102, 103 may be an id.
+        unknown = money is not None and roles.names[money] not in known and roles.free
+        if money is None or (unknown and len(table) > 2 and roles.steps(money) == {1}):
             raise roles.error(f"no amounts are among {table.listing()}; name them with --column")
 
     if outcomes is not None:
         roles.doubt(roles.has_dates, "date the offers", "keep the rows of the present market")
-        roles.doubt(
-            lambda j: roles.names[j] not in names.PERSON and _sorts_rows(roles, j, len(table)),
-            "tell products or markets apart",
-            "give each a file of its own",
-        )
+        roles.doubt(partial(_may_be_products, roles), "tell products apart", "give each a file")
     elif rounds is None:
-        stated = roles.names[money] in names.VALUE
-        roles.doubt(
-            lambda j: _may_be_outcomes(roles, j, stated), "say what sold", "name it with --sold"
-        )
+        may_be_outcomes = partial(_may_be_outcomes, roles, roles.names[money] in names.VALUE)
+        roles.doubt(may_be_outcomes, "say whether an offer sold", "name it with --sold")
+    roles.doubt(partial(_has_currencies, roles), "mix currencies", "convert the amounts")
     roles.refuse_split_numbers(money)
     amounts = table.numbers(money)
     table.require(amounts == amounts.clip(0, MAX_PRICE), money, f"must be from 0 to {MAX_PRICE:g}")
@@ -129,7 +124,9 @@ def _rounds(roles: Roles, rounds: int, who: int | None, bids: Floats, read: str)
 
 def _is_label(roles: Roles, column: int) -> bool:
     known = roles.names[column] in (*names.BUYER, *names.NOTE, *names.COUNTER)
-    return known or roles.says(column, names.LABEL, names.TIME)
+    # The last word says what a column holds: 'order id', but 'order value' and 'price per day'.
+    last = roles.names[column].partition(" per ")[0].rpartition(" ")[2]
+    return known or last in (*names.LABEL, *names.TIME)
 
 
 def _may_be_money(roles: Roles, column: int) -> bool:
@@ -137,14 +134,25 @@ def _may_be_money(roles: Roles, column: int) -> bool:
     return not labelled and (roles.has_digits(column) or len(roles.names) == 1)
 
 
-def _may_be_outcomes(roles: Roles, column: int, beside_values: bool) -> bool:
+def _may_be_outcomes(roles: Roles, beside_values: bool, column: int) -> bool:
     if roles.says(column, names.OUTCOME):
         return True
-    few = not beside_values and _sorts_rows(roles, column, _OUTCOMES)
-    return not _is_label(roles, column) and (few or roles.has_answers(column))
+    if _is_label(roles, column) or roles.says(column, names.PRODUCT):
+        return False
+    most = 0 if beside_values else min(_OUTCOMES, len(roles.table) - 1)
+    return roles.has_answers(column) or (most > 1 and 1 < _kinds(roles, column) <= most)
 
 
-def _sorts_rows(roles: Roles, column: int, most: int) -> bool:
-    """Tell whether a column sorts the rows into several kinds, but no more than `most`."""
-    cells = roles.table.text(column)
-    return 1 < len(set(cells)) <= min(most, len(cells) - 1)
+def _may_be_products(roles: Roles, column: int) -> bool:
+    """Tell whether a column sorts a log's rows into kinds, and not by who was asked."""
+    kinds = _kinds(roles, column)
+    is_id = kinds == len(roles.table) and not roles.says(column, names.PRODUCT)
+    return kinds > 1 and not is_id and roles.names[column] not in names.PERSON
+
+
+def _has_currencies(roles: Roles, column: int) -> bool:
+    return roles.says(column, ["currency"]) and _kinds(roles, column) > 1
+
+
+def _kinds(roles: Roles, column: int) -> int:
+    return len(set(roles.table.text(column)))

@@ -24,19 +24,24 @@ KNOWN = frozenset((*VALUE, *BID, *PRICE, *SOLD, *BUYER, *BUNDLE, *ID, *COUNTER, 
 
 # A word within a name, which tells what the column holds.
 TIME = _names("date, time, timestamp, datetime, year, month, week, day, hour, datum, jahr")
-LABEL = _names("id, no, nr, index, row, round, order, auction, sku, code, zip, phone, age")
+LABEL = _names("id, no, nr, index, row, round, order, auction, sku, code, zip, phone, age, seed")
 QUANTITY = _names(
     "quantity, qty, units, count, n, number, frequency, freq, weight, share, volume, demand, "
-    "sales, visitors, visits, views, orders, customers, buyers, respondents, menge, anzahl"
+    "probability, people, sales, visitors, visits, views, orders, customers, buyers, "
+    "respondents, menge, anzahl"
 )
-OUTCOME = _names("sold, sale, bought, purchase, purchased, accepted, converted, outcome, won")
+PRODUCT = _names("sku, product, item, article, store, shop")
+OUTCOME = _names(
+    "sold, sale, bought, purchase, purchased, accepted, converted, outcome, won, response"
+)
 TERMS = _names(
     "round, auction, rank, priority, status, valid, active, approved, withdrawn, cancelled, paid, "
     "deposit, winner, reserve, budget, currency, side, type, price, value, amount, cost, total"
 )
 SUMMARY = _names(
     "total, totals, subtotal, subtotals, sum, count, average, avg, mean, median, minimum, maximum, "
-    "summe, gesamt, gesamtergebnis, ergebnis, mittelwert, totale, totaal, suma, somme"
+    "summe, gesamt, gesamtergebnis, ergebnis, mittelwert, totale, totaal, suma, somme, "
+    "overall, std, stdev"
 )
 
 YES_NO = dict.fromkeys(_names("y, yes, t, true, sold, \N{CHECK MARK}"), 1)

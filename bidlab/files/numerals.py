@@ -30,6 +30,7 @@ _GRAMMARS = {
     ),
 }
 _SHAPE = bytes.maketrans(b"23456789", b"11111111")
+_EXACT = 15  # digits of a whole number that a float holds
 _LONGEST = 100  # characters of a number
 
 
@@ -83,10 +84,22 @@ def parse_numbers(blocks: Sequence[str], marks: str, bare_point: bool) -> NDArra
     parts = []
     for index, block in enumerate(blocks):
         digits = _plain(block.replace(currency, "")).replace(currency, "") if currency else block
-        parts.append(np.fromstring(_plain(digits).encode().translate(table, grouping), sep=" "))
+        parts.append(_convert(_plain(digits).encode().translate(table, grouping) + b" "))
         if not (finite := np.isfinite(parts[-1])).all():
             raise NumeralError(index, finite.argmin(), "is too large")
     return np.concatenate(parts)
+
+
+def _convert(text: bytes) -> NDArray[np.float64]:
+    """Read numbers as Python spells them, each followed by a space."""
+    characters = np.frombuffer(text, np.uint8)
+    ends, points = np.flatnonzero(characters == ord(" ")), np.flatnonzero(characters == ord("."))
+    if b"e" in text.lower() or np.diff(ends, prepend=0).max() > _EXACT:
+        return np.fromstring(text, sep=" ")
+    # Whole numbers parse five times as fast, and one division of exact floats rounds correctly.
+    decimals, cells = np.zeros_like(ends), np.searchsorted(ends, points)
+    decimals[cells] = ends[cells] - points - 1
+    return np.fromstring(text.replace(b".", b""), np.int64, sep=" ") / 10**decimals
 
 
 def _shapes(blocks: Sequence[str]) -> Iterator[tuple[tuple[int, int], str]]:

@@ -45,8 +45,8 @@ def _find_actions(roles: Roles) -> list[int]:
     table = roles.table
     if not table.layout.header and len(table.names) > 2:
         first = [cell for j in range(len(table.names)) for cell in table.sample(j)[:1]]
-        if first == list(map(str, range(len(table.names)))):  # as pandas names its columns
-            raise roles.error("0, 1, 2 may be a header or rewards; name the columns with words")
+        if any(first == [str(n) for n, _ in enumerate(first, start)] for start in (0, 1)):
+            raise roles.error("this may be a header or rewards; name the columns with words")
     meanings = {column: _is_action(roles, column) for column in roles.free}
     advice = "write plain numbers, and name all actions with --columns"
     roles.doubt(lambda column: meanings[column] is None, "hold rewards", advice)
@@ -66,16 +66,14 @@ def _is_action(roles: Roles, column: int) -> bool | None:
         listed = name in ("action", "arm")  # as in a log with a row for each action
         return None if listed or (not counter and (spoilt or roles.has_answers(column))) else False
     steps = roles.steps(column)
-    if counter:  # it must not repeat, or rounds would have several rows
-        ticks = bool(steps) and (min(steps) > 0 or max(steps) < 0)
-        return (
-            False if ticks or (column == 0 and not steps and len({*cells}) == len(cells)) else None
-        )
-    if roles.says(column, names.SUMMARY, names.TIME, ["id"]):
+    ordered = bool(steps) and (min(steps) >= 0 or max(steps) <= 0)
+    if counter:  # it must not repeat, or a round would have several rows
+        return False if (ordered and 0 not in steps) or len(cells) == 1 else None
+    if roles.says(column, names.SUMMARY, names.TIME, names.LABEL) or not roles.table.names[column]:
         return None
-    if not steps or min(steps) < 0 < max(steps):
-        return True
-    if column == 0 and steps == {1} and cells[0] in "01" and len(cells) >= _ORDERED:
+    if column > 0 or not ordered:
+        return None if ordered and 0 not in steps and len(cells) >= _ORDERED else True
+    if steps == {1} and cells[0] in ("0", "1") and len(cells) >= _ORDERED:
         return False
-    ordered = len(set(cells)) > 2 if column == 0 else 0 not in steps and len(cells) >= _ORDERED
-    return None if ordered else True
+    # Counters stand first, so there three whole numbers in order are enough for a doubt.
+    return None if len(set(cells)) >= (3 if "".join(cells).isdigit() else _ORDERED) else True

@@ -102,12 +102,12 @@ class Roles:
         cells = self.table.sample(column)
         return bool(cells) and all(it.lower() in YES_NO or _BIT.fullmatch(it) for it in cells)
 
-    def steps(self, column: int) -> set[int]:
-        """Return the differences between a column's first cells, if those are whole numbers."""
-        cells = [cell.removesuffix(".0") for cell in self.table.sample(column)]
-        if len(cells) < _TELLING or not all(re.fullmatch(r"\d{1,18}", cell) for cell in cells):
+    def steps(self, column: int) -> set[float]:
+        """Return the differences between a column's first cells, if those are plain numbers."""
+        cells = self.table.sample(column)
+        if not all(re.fullmatch(r"\d{1,15}([.,]\d+)?", cell) for cell in cells):
             return set()
-        return set(np.diff(list(map(int, cells))).tolist())
+        return set(np.diff([float(cell.replace(",", ".")) for cell in cells]).tolist())
 
     def refuse_split_numbers(self, column: int) -> None:
         """Refuse a number whose unquoted comma may have pushed its end into the next column."""

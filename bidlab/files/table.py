@@ -202,6 +202,7 @@ def _split(body: str, layout: TableLayout) -> Iterator[list[str]]:
         return
 
     named = max((j for j, name in enumerate(layout.header, 1) if name), default=width)
+    most = max(_BLOCK // 4, 50 * width)  # cells of a list
     reader, cells, line = csv_rows(body, separator, strict=True), list[str](), 0
     try:
         for row in filter(any, reader):
@@ -214,7 +215,7 @@ def _split(body: str, layout: TableLayout) -> Iterator[list[str]]:
                         + ' (a number with a comma needs "quotes")' * quote
                     )
                 row = (row + [""] * width)[:width]
-            if len(cells) > max(_BLOCK, 50 * width):
+            if len(cells) > most:
                 yield cells
                 cells = []
             cells += row

@@ -158,6 +158,10 @@ def test_values_are_found(write, text):
         ("Kunde,Betrag / 17,TL 21 / 5,TL 18", "'Kunde', 'Betrag'.*--column"),
         ("Kunde,Betrag / 101,n/a / 102,n/a / 103,n/a", "--column"),
         ("1,21.5 / 2,18 / 3,30", "--column"),
+        ("Kunde,order value / 17,21 / 5,18", "'Kunde', 'order value'.*--column"),
+        ("Kunde,price per day / 17,21 / 5,18", "'Kunde', 'price per day'.*--column"),
+        ("value,currency / 5,USD / 700,JPY", "may mix currencies"),
+        ("price,sold,sku / 5,1,a / 600,0,b", "'sku' may tell"),
         ("value,bid / 1,2 / 4,3", "'value', 'bid'.*--column"),
         ("value,Number of buyers / 10,3 / 20,1", "count several buyers"),
         ("Preis;Menge / 10;3 / 20;1", "count several buyers"),
@@ -232,6 +236,8 @@ def test_labels_of_rounds_are_no_actions(write, header, row):
         ("anno,a,b", "19{n:02},{a},{b}"),
         ("Saison,a,b", "{half},{a},{b}"),
         ("a,b,serial", "{a},{b},4500{n}"),
+        ("day,a,b", "{b},{a},{b}"),
+        ("a,b,", "{a},{b},7"),
         ("a,b,year", "{a},{b},2024"),
         ("a,b,run id", "{a},{b},7"),
         ("a,b,Total", "{a},{b},9"),
@@ -277,7 +283,20 @@ def test_rows_that_are_no_rounds_are_refused(write, text, message):
             "north (2)",
             "north:2",
         ),
-        *("nort", "nroth", "nerth", "northh", "North", "north.", "AB", "A/C", "2A", "all", "none"),
+        *(
+            "nort",
+            "nroth",
+            "nerth",
+            "northh",
+            "North",
+            "north.",
+            "AB",
+            "A/C",
+            "2A",
+            "all",
+            "none",
+            "A-C",
+        ),
     ],
 )
 def test_a_doubtful_name_is_no_new_item(write, bundle):
@@ -306,6 +325,8 @@ def test_ordinary_names_need_no_list(write, items):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("bidder,lot,value / a,01,9 / b,1,8", "another spelling"),
+        ("bidder,lot,value / a,1-3,9 / b,2,8", "line 2.*one item or several"),
         ("bidder,bundle,value,qty / a,A,9,2", "--ignore qty"),
         ("bidder,bundle,value,Runde / a,A,9,1 / a,A,12,2", "--ignore Runde"),
         ("bidder,bundle,value,currency / a,A,9,USD / b,A,8,GBP", "--ignore currency"),
@@ -338,6 +359,7 @@ def test_doubtful_tables_of_bids_are_refused(write, text, message):
     [
         ("bidder,bundle,value / Total Energies,A,9 / Max,B,5 / b,A + B,12", {}, 14),
         ("bidder,company,date,bundle,value,city / a,X,2024-05-01,A,9,Ulm", {}, 9),
+        ("bidder,lot,value / a,Lot 1,9 / b,Lot 2,8", {}, 17),
         ("bidder,value,A / a,9,1 / b,8,1", {}, 9),
         ("bidder,value,A,B / a,9,1,1 / b,8,1,0", {"capacities": {"A": 2}}, 17),
         ("bidder,value,A,B,date / a,9,1,0,45001 / b,8,0,1,45002", {"ignore": ["date"]}, 17),

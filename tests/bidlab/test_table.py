@@ -136,6 +136,9 @@ def test_too_many_cells_are_refused(read, monkeypatch):
 @pytest.mark.parametrize("quote", ["", '"'])
 def test_long_tables_are_read_like_python_reads_numbers(read, quote):
     values = np.random.default_rng(0).lognormal(0, 9, (30_000, 2))
+    values[:, 0] = [
+        round(value % 2e6 - 1e6, n % 6) for n, value in enumerate(values[:, 0].tolist())
+    ]
     text = "".join(f"{quote}{a!r}{quote},{b!r}\n" for a, b in values.tolist())
     np.testing.assert_array_equal(read("a,b\n" + text).matrix(), values)
     with pytest.raises(ValueError, match="line 30003, column 'b'"):
