@@ -7,6 +7,7 @@ reader takes its columns, says which of the others it doubts, and checks for row
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bidlab.files.table import Table
 
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-[WQ]?\d\d?$")
 _BIT = re.compile("[01]([.,]0+)?|x", re.I)
+_UNSIGNED = re.compile(r"[0-9]{1,15}([.,][0-9]+)?")
 _DELETE = "so its row may sum up others; delete the row, or --ignore the column"
 _TELLING = 3  # rows; fewer show a pattern by chance too often, as 10 and 20 add up to 30
 
@@ -105,9 +107,9 @@ class Roles:
     def steps(self, column: int) -> set[float]:
         """Return the differences between a column's first cells, if those are plain numbers."""
         cells = self.table.sample(column)
-        if not all(re.fullmatch(r"\d{1,15}([.,]\d+)?", cell) for cell in cells):
+        if not all(map(_UNSIGNED.fullmatch, cells)):
             return set()
-        return set(np.diff([float(cell.replace(",", ".")) for cell in cells]).tolist())
+        return {b - a for a, b in pairwise(float(cell.replace(",", ".")) for cell in cells)}
 
     def refuse_split_numbers(self, column: int) -> None:
         """Refuse a number whose unquoted comma may have pushed its end into the next column."""

@@ -84,6 +84,8 @@ class Table:
         """
         chosen = range(len(self.names)) if columns is None else list(map(self.position, columns))
         blocks = [block for column in chosen for block in self._blocks[column]]
+        step = _BLOCK // (len(blocks[0]) + 1) + 1  # a wide table's blocks are short
+        blocks = [END.join(blocks[at : at + step]) for at in range(0, len(blocks), step)]
         for index, block in enumerate(blocks if words else ()):
             cells = block.split(END)
             meanings = {cell: str(words.get(cell.strip().lower(), cell)) for cell in set(cells)}
