@@ -48,6 +48,7 @@ def read_sats_json(document: Document) -> Listing:
     names: dict[str, int] = {}
     bids: list[ListedBid] = []
     spellings: dict[str, str] = {}
+    described: set[frozenset[str]] = set()
     generic = None  # whether bids are XOR-Q; the first one decides
     for position, bidder in enumerate(bidders):
         if names.setdefault(name := str(bidder.bidder), position) != position:
@@ -63,6 +64,9 @@ def read_sats_json(document: Document) -> Listing:
             held += [(_name(each.good), each.quantity) for each in bid.quantities or ()]
             if len(units := dict(held)) < len(held):
                 raise document.error(place, "the bid names a good twice")
+            described |= {frozenset(each.good) for each in bid.quantities or ()}
+            if len(described) > 1:
+                raise document.error(place, "a 'generic definition' has other keys than the first")
             for item in units:
                 if (twin := spellings.setdefault(fold(item), item)) != item:
                     raise document.error(place, f"{item!r} looks like another spelling of {twin!r}")

@@ -119,6 +119,15 @@ def test_quantities_need_capacities(write, solve):
     assert solve(path, "--capacities", "3", "--reserves", "LOW=4.75")["payments"] == {"1": 4.75}
 
 
+@pytest.mark.parametrize(
+    ("good", "message"), [('"low"', "another spelling"), ('"LOW", "note": 1', "other keys")]
+)
+def test_a_good_has_one_definition(write, good, message):
+    text = (EXAMPLES / "sats_export.json").read_text().replace('"LOW"', good, 1)
+    with pytest.raises(ValueError, match=message):
+        read_bids(write("q.json", text), capacities=9)
+
+
 def test_the_example_is_shown_as_a_table(capsys):
     assert main(["solve", str(EXAMPLES / "sealed_bids.csv"), "--payments", "vcg-nearest"]) == 0
     assert "welfare 138.00" in capsys.readouterr().out
