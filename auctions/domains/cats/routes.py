@@ -1,7 +1,7 @@
 """CATS paths, whose bidders want any route between two cities."""
 
 from functools import cache
-from math import ceil, comb
+from math import comb
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +17,7 @@ _NEAREST, _EDGES_PER_CITY = 2, 3
 _DETOUR = 1.5  # a budget is the distance as the crow flies, times up to this
 _ROUTES = 5
 
-_MAPS = 20  # tried before the size is refused; the default one needs 1 to 3
+_MAPS = 20  # tried before the size is refused; the first or second usually does
 
 
 def paths(seed: int, *, goods: int = GOODS, bids: int = BIDS) -> Instance:
@@ -25,7 +25,7 @@ def paths(seed: int, *, goods: int = GOODS, bids: int = BIDS) -> Instance:
     check_size(goods, bids)
     rng, cities, used = generator(seed), 0, set[int]()
     for _ in range(_MAPS):
-        cities += ceil((goods - len(used)) / _EDGES_PER_CITY)
+        cities += (goods - len(used)) // _EDGES_PER_CITY + 1  # some links always go unused
         bidders, used = _gather(_Railway(cities, rng), goods, bids)
         if len(used) == goods:
             return to_instance(bidders, sorted(used))
