@@ -3,6 +3,7 @@
 import time
 import warnings
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cyclopts
@@ -11,7 +12,8 @@ import pandas as pd
 
 from auctions import CCA, Instance, presets, sats, simulate
 from benches.output import interval, table
-from bidlab.auction.design import Design
+from bidlab.auction.design import build_mechanism
+from bidlab.auction.settings import Settings
 from bidlab.reports.statistics import Mean, paired
 from bidlab.runs.seeds import parse_seeds
 from bridges import MultiScaleClock
@@ -31,7 +33,7 @@ class Tatonnement(MultiScaleClock):
 def named(mechanism, price_rule, ml_price_rule=None, **flags):
     """Return what builds the mechanism that the command runs for these flags."""
     rules = {"price_rule": price_rule, "ml_price_rule": ml_price_rule}
-    return Design(mechanism=mechanism, **rules, **flags).build
+    return partial(build_mechanism, Settings("any", mechanism=mechanism, **rules, **flags))
 
 
 def miscalibrated(factor):

@@ -1,14 +1,79 @@
-"""The names that settings take, in a module so light that `bidlab --help` can import it."""
+"""Every name that a setting takes, and the object of the libraries that it stands for.
 
-from typing import Literal
+Where a library looks names up itself, as `domains.load` does, its table is the list. Nothing here
+holds a default: a name builds its class without arguments.
+"""
 
-MechanismName = Literal["mlhca", "ml-cca", "cca", "mlca", "boca", "random"]
-PresetName = Literal["paper"]
-PriceRuleName = Literal["increment", "multiscale", "multiscale-bandit", "multiscale-plain"]
-MlPriceRuleName = Literal["nextprice", "multiscale"]
-OptimiserName = Literal["search", "milp", "enumeration"]
-SupplementaryName = Literal["raised", "profit-max"]
-PaymentsName = Literal["vcg", "vcg-nearest", "pay-as-bid"]
-Feedback = Literal["sales", "values"]
-ExpertsName = Literal["reserve-and-cap", "myerson"]
-DecimalMark = Literal[".", ","]
+from importlib import import_module
+from typing import Any
+
+from bidlab.slots import Slot
+
+DOMAINS = Slot("auctions.domains:DOMAINS")
+CONDUCTS = Slot("auctions.conduct:CONDUCTS")
+MECHANISMS = Slot(
+    {
+        "mlhca": "bridges:mlhca",
+        "ml-cca": "auctions:MLCCA",
+        "cca": "auctions:CCA",
+        "mlca": "auctions:MLCA",
+        "boca": "auctions:BOCA",
+        "random": "auctions:RandomSearch",
+    }
+)
+PRICE_RULES = Slot(
+    {
+        "increment": "auctions:Increment",
+        "multiscale": "bridges:MultiScaleClock",
+        "multiscale-bandit": "bridges:BanditClock",
+        "multiscale-plain": "bridges:PlainMultiScaleClock",
+    }
+)
+ML_PRICE_RULES = Slot(
+    {"nextprice": "auctions:NextPrice", "multiscale": "bridges:MultiScaleNextPrice"}
+)
+NETWORK_LEARNERS = Slot(
+    {"mixed": "auctions:MixedTraining", "optimistic": "auctions:OptimisticTraining"}
+)
+OPTIMISERS = Slot(
+    {"search": "auctions:Search", "milp": "auctions:Milp", "enumeration": "auctions:Enumeration"}
+)
+ACTIVITY_RULES = Slot(
+    {
+        "points": "auctions:Points",
+        "revealed-preference": "auctions:RevealedPreference",
+        "garp": "auctions:GARP",
+        "final-cap": "auctions:FinalCap",
+        "relative-cap": "auctions:RelativeCap",
+        "intermediate-cap": "auctions:IntermediateCap",
+    }
+)
+SUPPLEMENTARY = Slot({"raised": "auctions:RaisedBids", "profit-max": "auctions:ProfitMaxBids"})
+PAYMENTS = Slot("auctions.payments:PAYMENT_RULES")
+
+STREAMS = Slot("multiscale.values:STREAMS")
+ADVERSARIES = Slot(
+    {
+        "coin-flips": "multiscale.adversaries:coin_flips",
+        "anti-leader": "multiscale.adversaries:anti_leader",
+        "revival": "multiscale.adversaries:revival",
+        "oscillator": "multiscale.adversaries:oscillator",
+        "ambush": "multiscale.adversaries:ambush",
+        "losing-coin": "multiscale.adversaries:losing_coin",
+        "winning-coin": "multiscale.adversaries:winning_coin",
+    },
+    *STREAMS.tables,
+)
+_ALGORITHMS = "multiscale.pricing.algorithms"
+LEARNERS = Slot(f"{_ALGORITHMS}:FULL_INFORMATION", f"{_ALGORITHMS}:BANDIT")
+PRICERS = Slot(f"{_ALGORITHMS}:POSTED", f"{_ALGORITHMS}:FULL_INFORMATION")
+
+EXPERIMENTS = "auction", "regret", "price"
+
+
+def experiment(name: str, module: str = "run") -> Any:
+    """Return the module `run`, `settings`, `view` or `figures` in an experiment's folder."""
+    if name not in EXPERIMENTS:
+        names = ", ".join(EXPERIMENTS)
+        raise ValueError(f"unknown experiment {name!r:.60}; choose one of {names}")
+    return import_module(f"bidlab.{name}.{module}")

@@ -1,32 +1,102 @@
-"""The entry point of the `bidlab` command."""
+"""The `bidlab` command. Each subcommand imports the heavy parts late, so that help is quick."""
 
 import atexit
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from bidlab.auction.command import auction
-from bidlab.commands.report import report
-from bidlab.commands.sweep import sweep
-from bidlab.price.command import price
-from bidlab.regret.command import regret
+from bidlab import catalogue
+from bidlab.commands.flags import Running, command
 from bidlab.runs.worker import insisting_on_ctrl_c
-from bidlab.solve.command import solve
+from bidlab.settings import SettingError
+from bidlab.slots import Slot
+from bidlab.solve.settings import Settings as SolveSettings
 
+ONCE = Running()
 app = App(
     name="bidlab",
     help="Multi-scale online pricing and ML-powered combinatorial auctions.",
     default_parameter=Parameter(negative=()),
 )
-app.command(auction)
-app.command(price)
-app.command(regret)
-app.command(report)
-app.command(solve)
-app.command(sweep)
+
+
+def _add_experiment(name: str) -> None:
+    kind = catalogue.experiment(name, "settings").Settings
+
+    def act(typed: dict[str, Any], *, running: Running = ONCE) -> int:
+        from bidlab.commands.running import run_plan
+        from bidlab.runs.plan import make_plan
+
+        grid = ({} if running.json else kind.for_people) | (kind.for_plots if running.plot else {})
+        return run_plan(make_plan(name, [grid | typed], running.seeds), running)
+
+    app.command(command(kind, act), name=name)
+
+
+def _solve(
+    typed: dict[str, Any], *, json: Annotated[bool, Parameter(help="Print JSON.")] = False
+) -> None:
+    from bidlab.solve.run import present
+
+    for key, values in typed.items():
+        if len(values) > 1 and not SolveSettings.holds_list(key):
+            raise SettingError(key, "solve takes one value")
+        typed[key] = SolveSettings.check(
+            key, values if SolveSettings.holds_list(key) else values[0]
+        )
+    present(SolveSettings(**typed), json)
+
+
+for _name in catalogue.EXPERIMENTS:
+    _add_experiment(_name)
+app.command(command(SolveSettings, _solve), name="solve")
+
+
+@app.command
+def sweep(file: Path, /, *, running: Running = ONCE) -> int:
+    """Run every setting in a sweep file on every seed.
+
+    Parameters
+    ----------
+    file
+        A TOML file that names the experiment, its seeds and lists of settings.
+    """
+    from bidlab.commands.running import run_plan
+    from bidlab.runs.sweep_file import read_plan
+
+    return run_plan(read_plan(file, running.seeds), running)
+
+
+@app.command
+def report(folder: Path, /, *, out: Path | None = None, baseline: str | None = None) -> None:
+    """Print means and paired tests for stored runs, and write tables, figures and a page.
+
+    Parameters
+    ----------
+    folder
+        Where sweeps have stored their runs with --out.
+    out
+        Where to write; by default, the subfolder "report".
+    baseline
+        The setting, as the tables name it, against which the others are tested.
+    """
+    from bidlab.reports.report import report
+
+    report(folder, out, baseline=baseline).show()
+
+
+@app.command
+def names() -> None:
+    """List the names that flags take. MODULE:NAME stands for an object of your own."""
+    for title, slot in vars(catalogue).items():
+        if isinstance(slot, Slot):
+            print(f"{title.lower().replace('_', ' ')}: {', '.join(slot.parts)}")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -38,12 +108,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(20_000, 50)
     atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"bidlab: warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot encode loses no result
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        function, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         with insisting_on_ctrl_c():
-            return command(*bound.args, **bound.kwargs) or 0
+            return function(*bound.args, **bound.kwargs) or 0
     except (CycloptsError, ValueError, OSError, ModuleNotFoundError) as error:
-        return _fail(_explain(error), status=2)
+        return _fail(str(error), status=2)
     except MemoryError:
         return _fail("the memory ran out", status=1)
     except RuntimeError as error:
@@ -54,18 +126,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"the solver failed: {error}", status=1)
     except KeyboardInterrupt:
         return 130
-
-
-def _explain(error: Exception) -> str:
-    """Return an error's message, or name the flag whose value pydantic refused."""
-    from pydantic import ValidationError
-
-    from bidlab.refusals import first_refusal
-
-    if not isinstance(error, ValidationError):
-        return str(error)
-    keys, problem = first_refusal(error)
-    return f"--{str(keys[0]).replace('_', '-')}: {problem}" if keys else problem
 
 
 def _fail(message: str, status: int) -> int:

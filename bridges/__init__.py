@@ -3,7 +3,15 @@
 from bridges.bandit import BanditClock
 from bridges.clock import MultiScaleClock
 from bridges.default import mlhca
+from bridges.default_clock import default_clock
 from bridges.plain import PlainMultiScaleClock
 from bridges.predicted import MultiScaleNextPrice
 
-__all__ = ["BanditClock", "MultiScaleClock", "MultiScaleNextPrice", "PlainMultiScaleClock", "mlhca"]
+__all__ = [
+    "BanditClock",
+    "MultiScaleClock",
+    "MultiScaleNextPrice",
+    "PlainMultiScaleClock",
+    "default_clock",
+    "mlhca",
+]

@@ -1,143 +1,130 @@
-"""From the names that the command knows to a mechanism."""
+"""From settings to a mechanism: the library's own, with the fields that the settings name."""
 
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
-
-from pydantic import PositiveFloat, field_validator
 
 from _bidlab.extras import import_extra
 from auctions import (
     BOCA,
     CCA,
-    GARP,
-    MLCA,
-    MLCCA,
-    MLHCA,
-    Enumeration,
     ExactTraining,
-    FinalCap,
+    Increment,
     Instance,
-    IntermediateCap,
     MainEconomy,
     Mechanism,
-    Milp,
-    Optimiser,
-    Points,
-    ProfitMaxBids,
-    RaisedBids,
+    MixedTraining,
     RandomSearch,
-    RelativeCap,
-    RevealedPreference,
     presets,
     sats,
 )
-from bidlab.auction.price_rules import WITHOUT_CLOCK, PriceSettings
-from bidlab.catalogue import OptimiserName, PaymentsName, SupplementaryName
+from bidlab.auction.settings import Settings
+from bidlab.catalogue import ACTIVITY_RULES, MECHANISMS
+from bidlab.settings import SettingError, UnusedError
+from bidlab.slots import part_name
+from bridges import default_clock
 
-_MECHANISMS: dict[str, type[Mechanism]] = {
-    "cca": CCA,
-    "ml-cca": MLCCA,
-    "mlhca": MLHCA,
-    "mlca": MLCA,
-    "boca": BOCA,
-    "random": RandomSearch,
-}
-_SUPPLEMENTARY = {"raised": RaisedBids(), "profit-max": ProfitMaxBids()}
-_ACTIVITY_RULES = {
-    "points": Points(),
-    "revealed-preference": RevealedPreference(),
-    "garp": GARP(),
-    "final-cap": FinalCap(),
-    "relative-cap": RelativeCap(),
-    "intermediate-cap": IntermediateCap(),
-}
-_FLAGS = {
-    "bridge_bid": "--no-bridge-bid",
-    "economies": "--no-marginal-economies",
-    "learner": "--no-groups",
-}
-# Every mechanism could take some of these, but they mean nothing without demand queries.
-_NEED_CLOCK = (
-    *("price_rule", "ml_price_rule", "start_price", "increment", "low", "high", "ascending"),
-    *("supplementary", "activity_rules", "training_optimiser"),
-)
+PRICE_SLOTS = "price_rule", "ml_price_rule"
+_SPECS = Settings.specs()
+# Every mechanism has a place for these, but they mean nothing without demand queries.
+_NEED_CLOCK = "supplementary", "activity_rules", "training_optimiser"
 
 
-class Design(PriceSettings):
-    """A mechanism and its settings. None leaves a setting to the mechanism or the preset."""
+def build_mechanism(settings: Settings, instance: Instance) -> Mechanism:
+    """Return the mechanism. A setting that finds no field in it is refused."""
+    mechanism = _named(settings, instance)
+    given = _in_full(settings, mechanism, instance)
+    changes = {path: _part(key, given[key]) for key in given for path in _SPECS[key].to.split()}
+    for slot in ("learner", "value_learner") if "training_optimiser" in given else ():
+        if type(learner := changes.get(slot, getattr(mechanism, slot, None))) is MixedTraining:
+            changes[slot] = ExactTraining(**vars(learner))
+    found: set[str] = set()
+    mechanism = _changed(mechanism, changes, found)
 
-    clock_rounds: int | None = None
-    ml_rounds: int | None = None
-    value_rounds: int | None = None
-    random_rounds: int | None = None
-    optimiser: OptimiserName | None = None
-    training_optimiser: OptimiserName | None = None
-    time_limit: PositiveFloat | None = None
-    activity_rules: str | None = None  # names, joined by +
-    groups: bool = True
-    bridge_bid: bool = True
-    marginal_economies: bool = True
-    supplementary: SupplementaryName | None = None
-    payments: PaymentsName = "vcg"
+    for key in given:
+        paths, owner = _SPECS[key].to.split(), part_name(settings.mechanism)
+        slot, dot, _ = paths[0].partition(".")
+        if key in _NEED_CLOCK and isinstance(mechanism, RandomSearch):
+            raise UnusedError(key, owner)
+        if key == "ascending" and hasattr(mechanism, slot):
+            _check_ascending(mechanism)
+        elif found.isdisjoint(paths):
+            inside = dot and hasattr(mechanism, slot)
+            raise UnusedError(key, label(mechanism, slot) if inside else owner)
+    if isinstance(mechanism, BOCA):
+        import_extra("torch", "torch")  # a sweep is refused at once, and not run by run
+    return mechanism
 
-    @field_validator("activity_rules")
-    @classmethod
-    def _known_rules(cls, names: str | None) -> str | None:
-        for name in [] if names is None else names.split("+"):
-            if name not in _ACTIVITY_RULES:
-                raise ValueError(f"{name!r:.60} is none of {', '.join(_ACTIVITY_RULES)}")
-        return names
 
-    def build(self, instance: Instance) -> Mechanism:
-        """Return the mechanism. Only presets and the increment rule look past the market."""
-        kind, changes = _MECHANISMS[self.mechanism], self._changes()
-        slots, used = {field.name for field in fields(kind)}, set() if self.groups else {"learner"}
-        if self.mechanism in WITHOUT_CLOCK:
-            slots -= set(_NEED_CLOCK)
-            used |= {key for key in _NEED_CLOCK if getattr(self, key) is not None}
-        else:
-            changes = self.price_slots(instance) | changes
-        if lacking := (used | changes.keys()) - slots:
-            flag = _FLAGS.get(min(lacking), "--" + min(lacking).replace("_", "-"))
-            raise ValueError(f"{self.mechanism} has no use for {flag}")
+def label(mechanism: Mechanism, slot: str) -> Any:
+    """Return the name of the part in one of a mechanism's slots, or None without one."""
+    part, names = getattr(mechanism, slot, None), _SPECS[slot].slot
+    return None if part is None or names is None else names.label(part)
 
-        if kind is BOCA:
-            import_extra("torch", "torch")  # a sweep is refused at once, and not run by run
-        if self.preset is None:
-            mechanism = kind(**changes)
-        elif isinstance(instance, sats.SatsInstance):
-            mechanism = replace(presets.paper(self.mechanism, instance), **changes)
-        else:
-            raise ValueError("--preset paper has settings for the SATS domains only")
-        learners = {key: getattr(mechanism, key, None) for key in ("learner", "value_learner")}
-        return replace(mechanism, **{k: self._adapt(v) for k, v in learners.items() if v})
 
-    def _changes(self) -> dict[str, Any]:
-        if self.time_limit and "milp" not in (self.optimiser, self.training_optimiser):
-            raise ValueError("--time-limit belongs to --optimiser milp")
-        rules = self.activity_rules
-        changes = {
-            "clock_rounds": self.clock_rounds,
-            "ml_rounds": self.ml_rounds,
-            "value_rounds": self.value_rounds,
-            "random_rounds": self.random_rounds,
-            "optimiser": self.optimiser and self._optimiser(self.optimiser),
-            "activity_rules": rules and tuple(_ACTIVITY_RULES[name] for name in rules.split("+")),
-            "bridge_bid": None if self.bridge_bid else False,
-            "economies": None if self.marginal_economies else MainEconomy(),
-            "supplementary": self.supplementary and _SUPPLEMENTARY[self.supplementary],
-            "payments": self.payments,
-        }
-        return {key: value for key, value in changes.items() if value is not None}
+def _named(settings: Settings, instance: Instance) -> Mechanism:
+    name, kind = settings.mechanism, MECHANISMS.find(settings.mechanism)
+    if settings.preset is not None:
+        if not isinstance(instance, sats.SatsInstance):
+            raise SettingError("preset", "the paper has settings for the SATS domains only")
+        return presets.paper(part_name(name), instance)
+    if isinstance(kind, type) and issubclass(kind, CCA):
+        return kind(default_clock(kind, instance))
+    if isinstance(name, str | type):
+        kind = kind()
+    elif callable(kind):
+        kind = kind(instance)
+    if not isinstance(kind, Mechanism):
+        raise SettingError("mechanism", f"should be a name or a Mechanism, got {kind!r:.60}")
+    return kind
 
-    def _optimiser(self, name: OptimiserName) -> Optimiser | None:
-        """Return an exact optimiser, or None to leave a mechanism its own search."""
-        if name == "milp":
-            return Milp(self.time_limit) if self.time_limit else Milp()
-        return Enumeration() if name == "enumeration" else None
 
-    def _adapt(self, learner: Any) -> Any:
-        """Return a mechanism's learner with the flags that concern training."""
-        learner = learner if self.groups else replace(learner, groups=False)
-        exact = self._optimiser(self.training_optimiser or "search")
-        return learner if exact is None else ExactTraining(**vars(learner), optimiser=exact)
+def _in_full(settings: Settings, mechanism: Mechanism, instance: Instance) -> dict[str, Any]:
+    """Return the settings for the mechanism, with those that follow from them."""
+    given = {key: value for key, value in settings.given().items() if _SPECS[key].to}
+    if given.get("training_optimiser") == "search":  # which training has built in
+        del given["training_optimiser"]
+    if settings.ascending and hasattr(mechanism, "ml_price_rule"):
+        given.setdefault("ml_price_rule", "multiscale")
+    if (rule := getattr(mechanism, "price_rule", None)) is None:
+        return given
+    started = settings.start_price or getattr(instance, "start_prices", None) is not None
+    if started and isinstance(settings.mechanism, str):
+        given.setdefault("price_rule", "increment")
+    if given.get("price_rule") == "increment":  # the one name whose class needs an argument
+        if not isinstance(rule, Increment):
+            rule = default_clock(type(mechanism), instance)
+        if not isinstance(rule, Increment):
+            if settings.start_price is None:
+                raise SettingError("start_price", "increment needs it, as this market has none")
+            rule = Increment(settings.start_price)
+        given["price_rule"] = rule
+    return given
+
+
+def _part(key: str, value: Any) -> Any:
+    if key == "marginal_economies":
+        return MainEconomy()
+    if key == "activity_rules":
+        rules = value.split("+") if isinstance(value, str) else value
+        return tuple(map(ACTIVITY_RULES.make, rules))
+    names = _SPECS[key].slot
+    return value if names is None or key == "payments" else names.make(value)
+
+
+def _changed(part: Any, changes: dict[str, Any], found: set[str], above: str = "") -> Any:
+    """Return a part with changes to its fields and theirs, by dotted path. Note those `found`."""
+    new = {}
+    for name in (each.name for each in fields(part)) if is_dataclass(part) else ():
+        if (path := above + name) in changes:
+            new[name] = changes[path]
+            found.add(path)
+        if any(each.startswith(f"{path}.") for each in changes):
+            new[name] = _changed(new.get(name, getattr(part, name)), changes, found, f"{path}.")
+    return replace(part, **new) if new else part
+
+
+def _check_ascending(mechanism: Mechanism) -> None:
+    for slot in PRICE_SLOTS:
+        rule = getattr(mechanism, slot, None)
+        if not (rule is None or isinstance(rule, Increment) or getattr(rule, "ascending", False)):
+            raise SettingError("ascending", f"{label(mechanism, slot)} lowers prices")

@@ -1,6 +1,7 @@
 """Figures from auction records, which are told apart by their `setting` or else their mechanism."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from textwrap import fill
 
 import numpy as np
@@ -8,28 +9,45 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from bidlab.reports.measures import Measure
+from bidlab.auction.view import VIEW
 from bidlab.reports.statistics import Mean
-from bidlab.reports.style import COLOURS, literal, looks
-from bidlab.runs.records import Record, grouped
+from bidlab.reports.style import COLOURS, MOST_PANELS, literal, looks
+from bidlab.reports.view import Drawing, Measure
+from bidlab.runs.records import RunRecord, grouped
 
 LINEAR_BELOW = 0.01  # % of efficiency loss; a purely logarithmic axis has no place for 0
 _RESAMPLES = 1_000
 _NAMED_ITEMS = 7
 
 
-def plot_efficiency_loss(axis: Axes, records: Sequence[Record]) -> None:
+def drawings(records: Sequence[RunRecord]) -> Iterator[Drawing]:
+    """Yield the figures of the auctions in one market."""
+    problem = records[0]["problem"]
+    if any(each.get("efficiency_path") for each in records):
+        caption = (
+            "mean efficiency loss had the auction stopped after each query, with 95% bootstrap "
+            f"bands. The scale is logarithmic above {LINEAR_BELOW}%."
+        )
+        panel = partial(plot_efficiency_loss, records=records)
+        yield Drawing("efficiency-path", caption, [(panel, problem)])
+    for key, measure in VIEW.measures.items():
+        if measure.tested and any(measure.of(each) is not None for each in records):
+            caption = f"{measure.title} in each run, and its mean with a 95% interval."
+            panel = partial(plot_measure, records=records, measure=measure)
+            yield Drawing(key.partition("_")[0], caption, [(panel, problem)])
+    with_paths = grouped((each for each in records if "prices" in each), "setting")
+    if panels := [
+        (partial(plot, record=runs[0]), f"{setting}, seed {runs[0]['seed']}")
+        for setting, runs in list(with_paths.items())[:MOST_PANELS]
+        for plot in (plot_prices, plot_excess_demand)
+    ]:
+        yield Drawing("prices", "prices and excess demand by round, in one auction each.", panels)
+
+
+def plot_efficiency_loss(axis: Axes, records: Sequence[RunRecord]) -> None:
     """Draw each setting's mean loss after each query, with a 95% bootstrap band over its seeds.
 
     An auction that ends early keeps its last loss.
-
-    Examples
-    --------
-    >>> from matplotlib.figure import Figure
-    >>> axis = Figure().add_subplot()
-    >>> plot_efficiency_loss(axis, [{"mechanism": "cca", "efficiency_path": [0.5, 0.75]}])
-    >>> axis.lines[0].get_ydata()
-    array([50., 25.])
     """
     lowest = 100.0
     for (name, runs), look in zip(_by_setting(records).items(), looks(), strict=False):
@@ -53,7 +71,7 @@ def plot_efficiency_loss(axis: Axes, records: Sequence[Record]) -> None:
     axis.legend(loc="lower left", fontsize="small")
 
 
-def plot_prices(axis: Axes, record: Record) -> None:
+def plot_prices(axis: Axes, record: RunRecord) -> None:
     """Draw each item's price in each demand round of one auction, leaving out prices of 0."""
     prices = _per_round(record, "prices")
     _draw_items(axis, record, np.where(prices > 0, prices, np.nan))
@@ -64,7 +82,7 @@ def plot_prices(axis: Axes, record: Record) -> None:
             axis.set(yscale="log", ylim=(max(bottom / 1.5, top / 1e4), top * 1.5))
 
 
-def plot_excess_demand(axis: Axes, record: Record) -> None:
+def plot_excess_demand(axis: Axes, record: RunRecord) -> None:
     """Draw each item's demand less its supply in each demand round of one auction."""
     _draw_items(axis, record, _per_round(record, "excess_demand"))
     axis.axhline(0, color="black", linewidth=0.6)
@@ -72,7 +90,7 @@ def plot_excess_demand(axis: Axes, record: Record) -> None:
     axis.yaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-def plot_measure(axis: Axes, records: Sequence[Record], measure: Measure) -> None:
+def plot_measure(axis: Axes, records: Sequence[RunRecord], measure: Measure) -> None:
     """Draw a dot for each run, and below them each setting's mean with its 95% interval."""
     settings = _by_setting(records)
     for row, (runs, look) in enumerate(zip(settings.values(), looks(), strict=False)):
@@ -86,7 +104,7 @@ def plot_measure(axis: Axes, records: Sequence[Record], measure: Measure) -> Non
     axis.grid(False, axis="y")
 
 
-def _by_setting(records: Sequence[Record]) -> dict[str, list[Record]]:
+def _by_setting(records: Sequence[RunRecord]) -> dict[str, list[RunRecord]]:
     return grouped(({"setting": each["mechanism"], **each} for each in records), "setting")
 
 
@@ -97,13 +115,13 @@ def _bootstrap(losses: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.quantile(means, [0.025, 0.975], axis=0)
 
 
-def _per_round(record: Record, key: str) -> NDArray[np.float64]:
+def _per_round(record: RunRecord, key: str) -> NDArray[np.float64]:
     if key not in record:
         raise ValueError("the record has no prices by round; run the auction with --path")
     return np.array(record[key], dtype=float).reshape(-1, len(record["items"]))
 
 
-def _draw_items(axis: Axes, record: Record, table: NDArray[np.float64]) -> None:
+def _draw_items(axis: Axes, record: RunRecord, table: NDArray[np.float64]) -> None:
     rounds, items = np.arange(1, len(table) + 1), record["items"]
     if len(items) <= _NAMED_ITEMS:
         for item, column, look in zip(items, table.T, looks(), strict=False):

@@ -2,159 +2,125 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba.core.event import install_timer
-from pydantic import ConfigDict, field_validator
 
-from auctions import Auction, Instance, Mechanism, sats, simulate
+from auctions import Auction, Instance, Result, domains, simulate
+from auctions.simulation.run import assign_conducts
 from bidlab import files
-from bidlab.auction.design import Design
-from bidlab.catalogue import DecimalMark
-from bidlab.files.listing import parse_per_item
-from bidlab.runs.inputs import read_once
-from bidlab.runs.own_parts import part_name
+from bidlab.auction.design import PRICE_SLOTS, build_mechanism, label
+from bidlab.auction.settings import Settings
+from bidlab.catalogue import CONDUCTS
+from bidlab.runs.inputs import once
+from bidlab.runs.records import RunRecord
+from bidlab.settings import SettingError, UnusedError
+from bidlab.slots import part_name
 
-# From Python, these take an object as well as a name.
-_PARTS = "mechanism", "price_rule", "ml_price_rule", "supplementary", "payments"
-
-
-class Settings(Design):
-    """A market, and the design of the auction that is run on it."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    domain: str | Path  # a SATS domain, or a market or bid file
-    legacy: bool = False
-    bidders: dict[str, int] | None = None
-    capacities: float | dict[str, float] | None = None
-    reserves: float | dict[str, float] | None = None
-    decimal: DecimalMark | None = None
-    path: bool = False
-
-    @field_validator("domain")
-    @classmethod
-    def _name_or_file(cls, domain: str | Path) -> str | Path:
-        is_name = isinstance(domain, str) and domain.lower() in sats.DOMAINS
-        return str(domain).lower() if is_name else Path(domain)
-
-    @field_validator("capacities", "reserves", mode="before")
-    @classmethod
-    def _per_item(cls, amounts: Any) -> Any:
-        return parse_per_item(amounts, "it") if isinstance(amounts, str) else amounts
-
-    @field_validator(*_PARTS, mode="wrap")
-    @classmethod
-    def _name_or_object(cls, value: Any, as_name: Callable[[Any], Any]) -> Any:
-        return value if _is_object(value) else as_name(value)
-
-    def own_parts(self) -> dict[str, Any]:
-        """Return the settings that are objects, not names."""
-        return {key: getattr(self, key) for key in _PARTS if _is_object(getattr(self, key))}
+_FOR_DOMAINS, _FOR_FILES = ("legacy", "bidders"), ("capacities", "ignore", "decimal")
 
 
-def load_instance(settings: Settings, seed: int) -> Instance:
-    """Return the market and bidders of one run."""
-    domain = settings.domain
-    reading = {key: getattr(settings, key) for key in ("capacities", "reserves", "decimal")}
-    if isinstance(domain, str):
-        reserves = reading.pop("reserves")
-        if given := [key for key, value in reading.items() if value is not None]:
-            raise ValueError(f"--{given[0]} is for bid files, not for {domain}")
-        variant: dict[str, Any] = {"legacy": settings.legacy, "bidders": settings.bidders}
-        return sats.load(domain, seed, **variant, reserves=reserves)
-    if not domain.exists():
-        names = ", ".join(sats.DOMAINS)
-        raise ValueError(f"{str(domain)!r:.200} is neither a file nor one of the domains {names}")
-    if settings.legacy or settings.bidders:
-        raise ValueError(f"--legacy and --bidders are for the SATS domains, not for {domain}")
-    return read_once(files.read_instance, domain, **reading)
-
-
-def build_mechanism(settings: Settings, instance: Instance) -> tuple[Mechanism, dict[str, Any]]:
-    """Return the mechanism with the user's own parts in it, and the names of it and its rules."""
-    own = settings.own_parts()
-    named = settings.model_copy(update={key: Design.model_fields[key].default for key in own})
-    names: dict[str, Any] = {key: part_name(part) for key, part in own.items()}
-    if "mechanism" in own:
-        mechanism = _whole_mechanism(own.pop("mechanism"), named, instance)
-        rules = {key: getattr(mechanism, key, None) for key in ("price_rule", "ml_price_rule")}
-        names = {key: rule and part_name(rule) for key, rule in rules.items()} | names
-    else:
-        mechanism = named.build(instance)
-        names = named.rule_names(instance) | {"mechanism": named.mechanism} | names
-    if lacking := own.keys() - {field.name for field in fields(mechanism)}:
-        raise ValueError(f"{names['mechanism']} has no use for your {min(lacking)}")
-    shown = {key: names[key] for key in ("mechanism", "price_rule", "ml_price_rule")}
-    return replace(mechanism, **own) if own else mechanism, shown
+def expand(settings: Settings) -> list[Settings]:
+    """Return the runs that a request stands for: a deviator is also run truthful, to compare."""
+    if settings.deviator is None:
+        return [settings]
+    conducts = CONDUCTS.parts if settings.conduct is None else ["truthful", settings.conduct]
+    return [replace(settings, conduct=each) for each in conducts]
 
 
 def check(settings: Settings, seed: int) -> None:
     """Refuse what would fail on every seed, without running an auction."""
     instance = load_instance(settings, seed)
-    build_mechanism(settings, instance)[0].start(instance.market, seed)
+    _conducts(settings, instance)
+    build_mechanism(settings, instance).start(instance.market, seed)
 
 
-def run(
-    settings: Settings,
-    seed: int,
-    threads: int = 1,
-    watch: Callable[[Auction], object] | None = None,
-) -> dict[str, Any]:
-    """Run an auction. `seed` draws both the SATS instance and the mechanism's random numbers.
+def run(settings: Settings, seed: int, progress: Callable[..., Any] | None = None) -> RunRecord:
+    """Run an auction. `seed` draws the instance, and all random numbers of the auction."""
 
-    Examples
-    --------
-    >>> record = run(Settings(domain="gsvm", mechanism="cca", preset="paper"), seed=101)
-    >>> round(record["efficiency"], 4)
-    0.9322
-    """
+    def watch(auction: Auction) -> None:
+        if progress is not None:
+            asked = len(auction.reports.prices) + auction.reports.value_queries.max()
+            progress("queries", asked)
+
     instance = load_instance(settings, seed)
-    mechanism, names = build_mechanism(settings, instance)
+    mechanism, how = build_mechanism(settings, instance), settings.given("threads")
+    how["conduct"] = dict(enumerate(_conducts(settings, instance)))
     began, compiling = time.perf_counter(), list[float]()
     with install_timer("numba:compiler_lock", compiling.append):  # it would distort a sweep's mean
-        result = simulate(mechanism, instance, seed, threads=threads, watch=watch)
+        result = simulate(mechanism, instance, seed, watch=watch, **how)
         outcome = result.auction.outcome
     seconds = time.perf_counter() - began - sum(compiling)
-    market = instance.market
-    record = {
-        "domain": Path(settings.domain).name,
+    return {
+        "domain": part_name(settings.domain),
         "seed": seed,
-        **names,
-        "bidders": list(market.bidders),
-        "items": list(market.items),
-        "allocation": outcome.allocation.tolist(),
-        "bids": outcome.values.tolist(),
-        "payments": outcome.payments.tolist(),
+        "mechanism": part_name(settings.mechanism),
+        **{slot: label(mechanism, slot) for slot in PRICE_SLOTS},
+        "bidders": list(instance.market.bidders),
+        "items": list(instance.market.items),
+        "allocation": outcome.allocation,
+        "bids": outcome.values,
+        "payments": outcome.payments,
         "revenue": outcome.revenue,
-        "welfare": result.welfare,
-        "optimal_welfare": instance.optimum().welfare,
-        "optimum_gap": instance.optimum().gap,
-        "efficiency": result.efficiency,
         "demand_queries": result.demand_queries,
         "value_queries": result.value_queries,
         "cleared": result.cleared,
         "seconds": seconds,
+        **_scores(result, settings),
+        **({} if settings.measure is None else settings.measure(result)),
     }
+
+
+def load_instance(settings: Settings, seed: int) -> Instance:
+    """Return the market and bidders of one run."""
+    domain, options = settings.domain, settings.given(*_FOR_DOMAINS, *_FOR_FILES, "reserves")
+    used = _FOR_FILES if isinstance(domain, Path) else _FOR_DOMAINS * isinstance(domain, str)
+    if unused := options.keys() - {*used, "reserves"}:
+        raise UnusedError(min(unused), part_name(domain))
+    if isinstance(domain, Path):
+        return once(files.read_instance, domain, **options)
+    if isinstance(domain, str):
+        return once(domains.load, domain, seed, **options)
+    if not isinstance(instance := domain(seed) if callable(domain) else domain, Instance):
+        raise SettingError("domain", f"should give an Instance, got {instance!r:.60}")
+    return instance if settings.reserves is None else instance.with_reserves(settings.reserves)
+
+
+def _conducts(settings: Settings, instance: Instance) -> list[Any]:
+    conduct = {} if settings.conduct is None else settings.conduct
+    if isinstance(conduct, dict):
+        conduct = {bidder: CONDUCTS.make(hers) for bidder, hers in conduct.items()}
+    else:
+        conduct = CONDUCTS.make(conduct)
+    if settings.deviator is not None:
+        conduct = {settings.deviator: conduct}
+    return assign_conducts(conduct, instance.market)
+
+
+def _scores(result: Result, settings: Settings) -> RunRecord:
+    """Return what takes the true values to know. An own instance may have no optimum."""
+    instance, errors = result.instance, result.prediction_errors
+    optimum = None if instance.solve is None else instance.optimum()
+    scores: RunRecord = {
+        "welfare": result.welfare,
+        "optimal_welfare": optimum and optimum.welfare,
+        "optimum_gap": optimum and optimum.gap,
+        "efficiency": optimum and result.efficiency,
+        "utilities": result.utilities,
+        "prediction_error": None,
+    }
+    if errors is not None and (known := errors[np.isfinite(errors)]).size:
+        scores["prediction_error"] = known.mean()
+    if len(instance.worlds) > 1:
+        scores["efficiency_by_world"] = result.efficiency_by_world
+    if settings.deviator is not None:
+        scores["deviator_utility"] = result.utilities[instance.market.bidder(settings.deviator)]
+    if settings.true_vcg:
+        scores["true_vcg_revenue"] = result.true_vcg_revenue
     if settings.path:
-        record["prices"] = result.prices.tolist()
-        record["excess_demand"] = result.excess_demand.tolist()
-        record["efficiency_path"] = result.efficiency_path().tolist()
-    return record
-
-
-def _is_object(value: Any) -> bool:
-    return not isinstance(value, str | int | float | list | dict | None)
-
-
-def _whole_mechanism(own: Any, others: Design, instance: Instance) -> Mechanism:
-    """Return a user's mechanism, given as it is or as a function of the instance."""
-    for key, field in Design.model_fields.items():
-        if getattr(others, key) != field.default:
-            raise ValueError(f"set {key} in your own mechanism, not beside it")
-    mechanism = own(instance) if callable(own) and not isinstance(own, type) else own
-    if not isinstance(mechanism, Mechanism):
-        raise ValueError(f"mechanism must be a name or a Mechanism object, got {mechanism!r:.60}")
-    return mechanism
+        scores |= {"prices": result.prices, "excess_demand": result.excess_demand}
+        scores["efficiency_path"] = optimum and result.efficiency_path()
+    return scores

@@ -1,1 +1,1 @@
-"""One module per subcommand: flags in, tables out. They import the heavy parts late."""
+"""What the commands share: flags in, tables out. The heavy parts are imported late."""

@@ -1,20 +1,20 @@
-"""The flags that the commands for experiments share, and the way from flags to runs."""
+"""The flags of a command, derived from its settings."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from pkgutil import resolve_name
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from cyclopts import Parameter, Token
+from cyclopts import Parameter
 
+from bidlab.settings import SettingError, Settings, Spec
 
-def _split(_: Any, tokens: Sequence[Token]) -> list[str]:
-    """Leave types to the experiment's settings, which also check files' and callers' values."""
-    return [part.strip() for token in tokens for part in token.value.split(",")]
-
-
-Value = TypeVar("Value")
-Several = Annotated[list[Value] | None, Parameter(converter=_split)]  # as in --increment 0.05,0.1
+_OWN_PART = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")  # MODULE:NAME
 
 
 @Parameter(name="*", group="Runs")
@@ -46,38 +46,73 @@ class Running:
     plot: Annotated[Path | None, Parameter(metavar="FILE")] = None
 
 
-ONCE = Running()
+def command(kind: type[Settings], act: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a function for cyclopts, with a flag for each setting and each keyword of `act`.
 
-
-def run_flags(
-    experiment: Any, flags: dict[str, Any], running: Running, usual_seeds: str = "1", **options: Any
-) -> int:
-    """Run an experiment with a command's flags, of which None means not given."""
-    from bidlab.commands.running import run_plan
-    from bidlab.runs.plan import make_plan
-    from bidlab.runs.seeds import parse_seeds
-
-    given = {key: value for key, value in flags.items() if value is not None}
-    seeds = parse_seeds(usual_seeds if running.seeds is None else running.seeds)
-    try:
-        plan = make_plan(experiment, [given], seeds)
-    except ValueError as error:
-        setting, _, rule = str(error).partition(" must ")
-        if setting in given:  # the libraries spell it as Python does
-            raise ValueError(f"--{setting.replace('_', '-')} must {rule}") from None
-        raise
-    return run_plan(plan, running, **options)
-
-
-def parse_numbers(text: str | None, flag: str) -> tuple[float, ...] | None:
-    """Return the numbers in a flag's list.
-
-    Examples
-    --------
-    >>> parse_numbers("4.99, 1e3", "--prices")
-    (4.99, 1000.0)
+    `act` is first given the settings that were typed, unchecked, each as a list of its values.
     """
+    (first, *others), specs = fields(kind), kind.specs()
+
+    def run(*arguments: str, **flags: Any) -> Any:
+        typed = {first.name: arguments} | {key: flags.pop(key) for key in specs if key in flags}
+        try:
+            return act({k: [*_values(v, specs[k])] for k, v in typed.items() if v != ()}, **flags)
+        except SettingError as error:
+            negated = "no-" * (getattr(kind, error.setting, None) is True)
+            flag = f"--{negated}{error.setting.replace('_', '-')}"
+            raise ValueError(error.naming("" if error.setting == first.name else flag)) from None
+
+    argument = Annotated[str, Parameter(help=specs[first.name].help)]
+    parameters = [
+        inspect.Parameter(first.name, inspect.Parameter.VAR_POSITIONAL, annotation=argument),
+        *map(_flag, others),
+        *list(inspect.signature(act).parameters.values())[1:],
+    ]
+    run.__signature__, run.__doc__ = inspect.Signature(parameters), kind.__doc__  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def _flag(field: Any) -> inspect.Parameter:
+    """Return a setting's flag. Values stay text, for the settings to check as a file's."""
+    spec, kinds = field.metadata["spec"], get_args(field.type) or [field.type]
+    how: dict[str, Any] = {"help": spec.help, "alias": spec.alias and f"--{spec.alias}"}
+    flag = partial(inspect.Parameter, field.name, inspect.Parameter.KEYWORD_ONLY, default=None)
+    if bool in kinds:
+        how["negative"] = () if field.default is False else None
+        return flag(annotation=Annotated[bool | None, Parameter(**how)])
+    names = [name for it in kinds if get_origin(it) is Literal for name in get_args(it)]
+    for table in spec.slot.tables if spec.slot else ():
+        names += ["see `bidlab names`"] if isinstance(table, str) else table
+    if names:
+        how["help"] += f" [choices: {(' ' if ',' in names else ', ').join(dict.fromkeys(names))}]"
+    how["help"] += f" [default: {field.default}]" if field.default else ""
+    how |= {"metavar": "NAME" if names else "VALUE", "converter": _as_typed}
+    keyed = any(get_origin(each) is dict for each in kinds)  # as in --bidders.national 5
+    hint = dict[str, str] | list[str] | None if keyed else list[str] | None
+    return flag(annotation=Annotated[hint, Parameter(**how)])
+
+
+def _as_typed(_: Any, tokens: Any) -> Any:
+    if isinstance(tokens, dict):
+        return {key: each[-1].value for key, each in tokens.items()}
+    return [token.value for token in tokens]
+
+
+def _values(typed: Any, spec: Spec) -> Iterator[Any]:
+    """Yield the values in a flag. Here alone does MODULE:NAME load a user's part."""
+    for word in typed if isinstance(typed, list | tuple) else [typed]:
+        if not isinstance(word, str) or (spec.file and Path(word).exists()):
+            yield word
+            continue
+        for value in map(str.strip, word.split(",")) if spec.several else [word]:
+            yield _load(value) if spec.slot and _OWN_PART.fullmatch(value) else value
+
+
+def _load(place: str) -> Any:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
     try:
-        return None if text is None else tuple(map(float, text.split(",")))
-    except ValueError:
-        raise ValueError(f"{flag} must be a list like 4.99,10,25, got {text!r:.60}") from None
+        return resolve_name(place)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot load {place}: {error}") from None

@@ -1,96 +1,113 @@
 """Run a plan for a command, and present its results."""
 
+import json
 import sys
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
-from json import dumps
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
 
-from bidlab.auction import table as auction
-from bidlab.commands.bars import Bars
+from bidlab import catalogue
 from bidlab.commands.flags import Running
-from bidlab.commands.tally import Tally
-from bidlab.price import table as price
-from bidlab.regret import table as regret
-from bidlab.reports.measures import VIEWS
+from bidlab.reports import sheets
+from bidlab.reports.labels import label_all
+from bidlab.reports.results import Results, gather, scalars
+from bidlab.reports.terminal import show
+from bidlab.reports.view import View
 from bidlab.runs.plan import Plan
-from bidlab.runs.records import Record
+from bidlab.runs.records import Run
 from bidlab.runs.runner import execute
 from bidlab.runs.store import Store
 
-_LISTED_RUNS = 200  # beyond this only means are shown, so that no record need be kept
+_LISTED_RUNS = 200  # beyond this only means are shown, so that no whole record need be kept
 _LISTED_FAILURES = 10
-# Each experiment's own table, and the settings that it can compare.
-_TABLES = {
-    "auction": (auction.report, set[str]()),
-    "price": (price.report, {"algorithm"}),
-    "regret": (regret.report, {"learner"}),
-}
 
 
-def run_plan(plan: Plan, running: Running, **options: Any) -> int:
+def run_plan(plan: Plan, running: Running) -> int:
     """Run a plan, print its results, and return the exit status: 1 if a run failed.
 
     A few runs that differ in little get their experiment's own table, and others one of means.
     """
-    experiment = plan.variants[0].identity.experiment
+    view, counts = catalogue.experiment(plan.experiment, "view").VIEW, Counter[str]()
     if running.plot is not None:
-        _check_plot(plan, running.plot)
+        _check_plot(plan, view, running.plot)
+    listed = not running.json and len(plan) <= _LISTED_RUNS and plan.varied() <= {*view.compared}
+    try:
+        with closing(_follow(plan, view, running, counts)) as runs:  # type: ignore[type-var]
+            kept = (run for run in runs if run.record and (running.plot or not running.json))
+            found = gather(kept, plan.name, None if listed or running.plot else scalars, sort=False)
+    except KeyboardInterrupt:
+        done = f"{counts['done']:,} of {len(plan):,} runs; the same command does the rest"
+        _say("interrupted" if running.out is None else f"interrupted after {done}")
+        raise
+    for results in found:
+        if listed:
+            show(view.show(results.records()))
+        elif not running.json:  # and the tests that were the point of the runs, if any
+            tests = (it for it in results.comparisons() if view.measures[it.measure].control)
+            show([sheets.means_sheet(results), *sheets.comparison_sheets(view, tests).values()])
+        if running.plot is not None:
+            _plot(results, running.plot)
+    if running.out is not None:
+        stored = f"{len(plan) - counts['failed']:,} runs in {running.out}"
+        _say(f"{stored}, {counts['reused']:,} from before; see `bidlab report {running.out}`")
+    if counts["failed"] and len(plan) > 1:
+        _say(f"{counts['failed']:,} of {len(plan):,} runs failed")
+    return int(counts["failed"] > 0)
+
+
+def _follow(plan: Plan, view: View, running: Running, counts: Counter[str]) -> Iterator[Run]:
+    """Yield the runs, and tell of each. A bar counts them, or the steps of an only run."""
+    labels = label_all({each.identity: each.name for each in plan.variants.values()}, view)
+    errors, only = Console(stderr=True, soft_wrap=True), len(plan) == 1
+    bars = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=errors,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=sys.stdout.isatty(),  # lines on the same screen go above the bar
+        disable=not errors.is_terminal,
+    )
+    bar = bars.add_task("runs", total=None if only else len(plan))
+
+    def finished(stored: bool) -> None:
+        counts.update(done=1, reused=stored)
+        bars.advance(bar)
+
+    def progress(unit: str, done: int) -> None:
+        if only:
+            bars.update(bar, description=unit, completed=done)
+
     store = None if running.out is None else Store(running.out)
-    show, may_vary = _TABLES[experiment]
-    listed = not running.json and len(plan) <= _LISTED_RUNS and plan.varied() <= may_vary
-    records: list[Record] = []
-    tally, failures = Tally(plan), 0
-    with Bars(plan) as bars:
-        if len(plan) == 1 and running.scheduler is None:
-            options |= bars.follow_one_run()
-        where: dict[str, Any] = {"jobs": running.jobs, "scheduler": running.scheduler}
-        runs = execute(plan, store, options=options, progress=bars.advance, **where)
-        try:
-            with closing(runs):
-                for run in runs:
-                    if run.record is None:
-                        if (failures := failures + 1) <= _LISTED_FAILURES:
-                            problem, setting = tally.label(run)
-                            _say(f"{problem}, {setting}, seed {run.seed} failed: {run.error}")
-                        continue
-                    if listed or running.plot is not None:
-                        records.append(run.record | tally.label(run)._asdict())
-                    if running.json:
-                        print(dumps(run.record | {"settings": run.identity.settings}), flush=True)
-                    elif not listed:
-                        tally.add(run)
-        except KeyboardInterrupt:
-            kept = f"{bars.done:,} of {len(plan):,} runs; the same command does the rest"
-            _say("interrupted" if store is None else f"interrupted after {kept}")
-            raise
-    if listed and records:
-        Console().print(show(records))
-    tally.show()
-    if running.plot is not None and records:
-        from bidlab.reports.figures import draw_overview
-
-        draw_overview(running.plot, experiment, records)
-    if store is not None:
-        stored = f"{len(plan) - failures:,} runs in {running.out}, {bars.reused:,} from before"
-        _say(f"{stored}; see `bidlab report {running.out}`")
-    if failures and len(plan) > 1:
-        _say(f"{failures:,} of {len(plan):,} runs failed")
-    return int(failures > 0)
+    runs = execute(plan, store, running.jobs, running.scheduler, finished, progress=progress)
+    with bars, closing(runs):
+        for run in runs:
+            counts["failed"] += run.record is None
+            if run.record is None and counts["failed"] <= _LISTED_FAILURES:
+                (problem, setting), _ = labels[run.identity.key]
+                _say(f"{problem}, {setting}, seed {run.seed} failed: {run.error}")
+            elif run.record is not None and running.json:
+                print(json.dumps(run.record | {"settings": run.identity.settings}), flush=True)
+            yield run
 
 
-def _check_plot(plan: Plan, path: Path) -> None:
+def _check_plot(plan: Plan, view: View, path: Path) -> None:
     """Refuse a figure that could not be drawn, before the runs and not after them."""
     if path.suffix.lower() not in (".png", ".svg", ".pdf") or not path.parent.is_dir():
-        raise ValueError(
-            f"--plot needs a .png, .svg or .pdf file in an existing folder, not {path}"
-        )
-    if problems := plan.varied() & set(VIEWS[plan.variants[0].identity.experiment].problem):
-        raise ValueError(
-            f"--plot takes one value of {min(problems)}; use --out and `bidlab report`"
-        )
+        raise ValueError(f"--plot needs a .png, .svg or .pdf in an existing folder, not {path}")
+    if others := plan.varied() & {*view.keys("problem")} - {*view.axes}:
+        raise ValueError(f"--plot takes one value of {min(others)}; use --out and `bidlab report`")
+
+
+def _plot(results: Results, path: Path) -> None:
+    from bidlab.reports import figures
+
+    drawings = list(figures.across_problems(results)) or figures.of_problems(results)
+    figures.save(path, [panel for each in drawings for panel in each.panels])
 
 
 def _say(line: str) -> None:

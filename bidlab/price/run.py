@@ -1,102 +1,102 @@
-"""One pricer on a file of buyers' values, or the next price after a log of offers."""
+"""One pricer on buyers' values, or the next price after a log of offers."""
 
+import inspect
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
-from bidlab.catalogue import DecimalMark, ExpertsName, Feedback
+from bidlab.catalogue import STREAMS
 from bidlab.files.buyers import Buyers, read_buyers
-from bidlab.runs.inputs import read_once
-from bidlab.runs.own_parts import part_name
+from bidlab.price.settings import ROUNDS, Settings
+from bidlab.runs.inputs import once
+from bidlab.runs.records import RunRecord
+from bidlab.settings import SettingError, UnusedError
+from bidlab.slots import part_name
 from multiscale import AuctionPricer, Menu, MultiBuyerAuction, PostedPricer, Sales, best_fixed_price
 from multiscale.checks import Floats
-from multiscale.pricing.algorithms import Algorithm
+from multiscale.pricing.algorithms import FULL_INFORMATION, POSTED, SINGLE_SCALE
 from multiscale.pricing.experts import ReserveAndCap
+from multiscale.pricing.menu import check_values
 
-LOW, HIGH = 1e-6, 1e12  # the same for every file: bounds taken from the values would be peeking
 PATH_POINTS = 200
 LOG_ROWS = 40  # a log with more distinct prices is summarised in bins
 _CHECKED_ROWS = 100
+_FOR_FILES = "column", "group", "bidder", "sold", "ignore", "decimal"
+_MENU = "low", "high", "ratio", "prices", "cost"
+_SELLER = *_MENU, "algorithm"
+_BASELINES = "bandit-msmw", "exp3", "msmw", "hedge"  # the paper's, and their single-scale forms
 
 
-class Settings(BaseModel):
-    """What `bidlab price` takes. None leaves a choice to the file, or to the feedback."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    file: Path
-    column: str | None = None
-    group: str | None = None
-    sold: str | None = None
-    bidder: str | None = None
-    ignore: tuple[str, ...] = ()
-    decimal: DecimalMark | None = None
-    feedback: Feedback | None = None
-    algorithm: Algorithm | None = None  # from Python, also what makes a learner from the margins
-    experts: ExpertsName = "reserve-and-cap"
-    low: float | None = None
-    high: float | None = None
-    ratio: float | None = None
-    prices: tuple[float, ...] | None = None
-    cost: float = 0.0
-    delta: float = Field(0.0, ge=0, le=1)
-
-    def read(self) -> Buyers:
-        """Return what the file holds."""
-        how = self.model_dump(include={"column", "group", "bidder", "sold", "ignore", "decimal"})
-        return read_once(read_buyers, self.file, **how)
-
-    def menu(self, low: float = LOW, high: float = HIGH, ratio: float = 1.1) -> dict[str, Any]:
-        """Return a pricer's keywords, with these defaults for the grid."""
-        grid = {"low": self.low, "high": self.high, "ratio": self.ratio}
-        given = {name: value for name, value in grid.items() if value is not None}
-        listed = {"low": low, "high": high, "ratio": ratio} if self.prices is None else {}
-        return {**listed, **given, "prices": self.prices, "cost": self.cost}
-
-    def reveals_values(self) -> bool:
-        return self.group is not None or self.feedback == "values"
+def expand(settings: Settings) -> list[Settings]:
+    """Return the runs that a request stands for. Only a bounded menu suits single-scale pricers."""
+    if (asked := settings.algorithm) not in (None, "all", "baselines"):
+        return [settings]
+    kind = _seller(settings)
+    names = [inspect.signature(kind).parameters["algorithm"].default]
+    if asked == "all" or (asked and _buyers(settings, 0).sold is None):
+        others = POSTED if kind is PostedPricer else FULL_INFORMATION
+        unfit = () if settings.given("high", "prices") else SINGLE_SCALE
+        wanted = others if asked == "all" else _BASELINES
+        names += [each for each in wanted if each in others and each not in unfit]
+    return [replace(settings, algorithm=name) for name in names]
 
 
 def check(settings: Settings, seed: int) -> None:
     """Refuse what would fail on every seed, by reading the file and playing its first rows."""
-    data, head = settings.read(), slice(_CHECKED_ROWS)
+    data, head = _buyers(settings, seed), slice(_CHECKED_ROWS)
     if data.sold is None:
         groups = None if data.groups is None else data.groups[head]
         data = replace(data, amounts=data.amounts[head], groups=groups)
-    run_on(data, settings, seed)
+    run(settings, seed, data)
 
 
-def run(settings: Settings, seed: int) -> dict[str, Any]:
-    """Read the file and play one run."""
-    return run_on(settings.read(), settings, seed)
-
-
-def run_on(data: Buyers, settings: Settings, seed: int) -> dict[str, Any]:
-    """Play one run on a file that has been read already."""
-    if settings.group is not None and settings.feedback == "sales":
-        raise ValueError(
-            "the multi-buyer auction sees all bids, so it cannot have --feedback sales"
-        )
-    default = "guarded-leader" if settings.reveals_values() else "guarded-ucb"
-    algorithm = settings.algorithm or default
+def run(settings: Settings, seed: int, data: Buyers | None = None) -> RunRecord:
+    """Play one run, on the settings' buyers unless others are given."""
+    data = data or _buyers(settings, seed)
     mode = _recommend if data.sold is not None else _replay if data.groups is None else _auction
     return {
-        "algorithm": part_name(algorithm),
-        "feedback": "values" if settings.reveals_values() else "sales",
+        "algorithm": part_name(settings.algorithm),
+        "feedback": "sales" if _seller(settings) is PostedPricer else "values",
         "seed": seed,
         "cost": settings.cost,
         "read": data.description,
-        **mode(data, settings, algorithm, seed),
+        **mode(data, settings, seed),
     }
 
 
-def _replay(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
+def _buyers(settings: Settings, seed: int) -> Buyers:
+    """Return the buyers in a file or an array, or those that a stream draws."""
+    source, name = STREAMS.find(settings.file), part_name(settings.file)
+    if unused := settings.given(*(["rounds"] if isinstance(source, Path) else _FOR_FILES)):
+        raise UnusedError(min(unused), name)
+    if isinstance(source, Path):
+        return once(read_buyers, source, **settings.given(*_FOR_FILES))
+    if callable(draw := getattr(source, "draw", source)):
+        apart = np.random.SeedSequence(seed, spawn_key=[*b"buyers"])  # from the pricer's numbers
+        source = draw(settings.rounds or ROUNDS, np.random.default_rng(apart))
+    values = check_values(source)[: settings.rounds]
+    return Buyers(f"{values.size:,} values from {name}", values)
+
+
+def _seller(settings: Settings) -> Any:
+    if settings.group is None:
+        return AuctionPricer if settings.feedback == "values" else PostedPricer
+    if settings.feedback == "sales":
+        raise SettingError("feedback", "the multi-buyer auction sees all bids")
+    return MultiBuyerAuction
+
+
+def _range(settings: Settings) -> dict[str, Any]:
+    return {} if settings.prices else {"low": 1e-6, "high": 1e12}
+
+
+def _replay(data: Buyers, settings: Settings, seed: int) -> RunRecord:
     values, cost = data.amounts, settings.cost
-    kind = AuctionPricer if settings.reveals_values() else PostedPricer
-    pricer = kind(**settings.menu(), algorithm=algorithm, horizon=values.size, seed=seed)
+    pricer = _seller(settings)(
+        **_range(settings) | settings.given(*_SELLER), horizon=values.size, seed=seed
+    )
     best = best_fixed_price(values, cost=cost)
     record = {
         "best_price": best.price,
@@ -111,13 +111,14 @@ def _replay(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -
     return record | _accounts(pricer.run(values, trace=True), pricer.menu, values, benchmark)
 
 
-def _auction(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
-    bids = data.bids(top_two=settings.experts == "reserve-and-cap")
+def _auction(data: Buyers, settings: Settings, seed: int) -> RunRecord:
+    bids, how = (
+        data.bids(settings.experts != "myerson"),
+        settings.given(*_SELLER, "experts"),
+    )
     auction = MultiBuyerAuction(
-        **settings.menu(ratio=1.2),  # the auctions grow with the square of the prices
-        experts=settings.experts,
+        **{"ratio": 1.2} | _range(settings) | how,
         buyers=bids.shape[1],
-        algorithm=algorithm,
         horizon=len(bids),
         seed=seed,
     )
@@ -143,7 +144,7 @@ def _auction(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) 
     )
 
 
-def _accounts(sales: Sales, menu: Menu, values: Floats, benchmark: Floats) -> dict[str, Any]:
+def _accounts(sales: Sales, menu: Menu, values: Floats, benchmark: Floats) -> RunRecord:
     assert sales.prices is not None
     assert sales.sold is not None
     points = min(PATH_POINTS, -(-sales.rounds // 10))
@@ -157,21 +158,19 @@ def _accounts(sales: Sales, menu: Menu, values: Floats, benchmark: Floats) -> di
         "low": menu.prices.item(0),
         "high": menu.prices.item(-1),
         "path": {
-            "round": ends.tolist(),
-            "price": [float(np.median(sales.prices[span])) for span in spans],
-            "values": np.array(
-                [np.quantile(values[span], [0.1, 0.9]) for span in spans]
-            ).T.tolist(),
-            "profit": np.cumsum((sales.prices - menu.cost) * sales.sold)[ends - 1].tolist(),
-            "best_profit": np.cumsum(benchmark)[ends - 1].tolist(),
+            "round": ends,
+            "price": [np.median(sales.prices[span]) for span in spans],
+            "values": np.transpose([np.quantile(values[span], [0.1, 0.9]) for span in spans]),
+            "profit": np.cumsum((sales.prices - menu.cost) * sales.sold)[ends - 1],
+            "best_profit": np.cumsum(benchmark)[ends - 1],
         },
     }
 
 
-def _recommend(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int) -> dict[str, Any]:
+def _recommend(data: Buyers, settings: Settings, seed: int) -> RunRecord:
     assert data.sold is not None
-    if algorithm != "guarded-ucb":
-        raise ValueError("a log of offers holds no values, and only guarded-ucb can start from one")
+    if [settings] != expand(replace(settings, algorithm=None)):
+        raise ValueError("a log of offers holds no values, and only the default pricer can use one")
     logged, sold, cost = data.amounts, data.sold, settings.cost
     distinct = np.unique(logged[logged > 0])
     if not distinct.size:
@@ -202,7 +201,8 @@ def _recommend(data: Buyers, settings: Settings, algorithm: Algorithm, seed: int
 def _menu_around(logged: Floats, settings: Settings) -> Floats:
     """Return the user's menu, or a few logged prices as they are with a grid around them."""
     low = max(logged[0] / 4, settings.cost * 1.01)
-    grid = Menu(**settings.menu(low, 4 * max(logged[-1], low))).prices
+    around: Any = {} if settings.prices else {"low": low, "high": 4 * max(logged[-1], low)}
+    grid = Menu(**around | settings.given(*_MENU)).prices
     if settings.prices is not None:
         return grid
     bounds = settings.low or 0, settings.high or np.inf

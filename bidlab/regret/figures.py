@@ -1,16 +1,27 @@
 """Figures from the records of `bidlab regret`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from bidlab.reports.style import BENCHMARK, COLOURS, literal, looks
-from bidlab.runs.records import Record, grouped
+from bidlab.reports.style import BENCHMARK, COLOURS, MOST_PANELS, literal, looks
+from bidlab.reports.view import Drawing
+from bidlab.runs.records import RunRecord, grouped
 
 
-def plot_regret(axis: Axes, records: Sequence[Record]) -> None:
+def drawings(records: Sequence[RunRecord]) -> Iterator[Drawing]:
+    """Yield the figures of the learners that met one adversary."""
+    settings = list(grouped(records, "setting").values())[:MOST_PANELS]
+    caption = "mean regret against each action beside its bound; bars span the seeds."
+    yield Drawing("bounds", caption, [(partial(plot_regret, records=it), None) for it in settings])
+    panel = partial(plot_regret_paths, records=records)
+    yield Drawing("paths", "mean regret against the best action so far.", [(panel, None)])
+
+
+def plot_regret(axis: Axes, records: Sequence[RunRecord]) -> None:
     """Draw one learner's final regret against each action beside its bound, over its seeds."""
     first = records[0]
     order = np.argsort(first["ranges"], kind="stable")
@@ -31,14 +42,14 @@ def plot_regret(axis: Axes, records: Sequence[Record]) -> None:
     else:
         axis.set_xlabel("actions, by rising range")
         axis.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axis.set_title(literal(f"{first['learner']}: regret after {first['rounds']:,} rounds"))
+    axis.set_title(literal(f"{first['setting']}: regret after {first['rounds']:,} rounds"))
     axis.legend()
 
 
-def plot_regret_paths(axis: Axes, records: Sequence[Record]) -> None:
+def plot_regret_paths(axis: Axes, records: Sequence[RunRecord]) -> None:
     """Draw each learner's regret against the best action so far, as a mean over its seeds."""
-    for (name, runs), look in zip(grouped(records, "learner").items(), looks(), strict=False):
+    for (name, runs), look in zip(grouped(records, "setting").items(), looks(), strict=False):
         regret = np.mean([run["path"]["regret"] for run in runs], axis=0)
-        axis.plot(runs[0]["path"]["round"], regret, label=name, **look)
+        axis.plot(runs[0]["path"]["round"], regret, label=literal(name), **look)
     axis.set(xlabel="round", title="Regret against the best action so far")
     axis.legend()

@@ -1,1 +1,1 @@
-"""From a folder of runs to statistics, tables, figures and a page."""
+"""Means, paired tests, tables and figures of runs, for any experiment."""

@@ -1,30 +1,22 @@
 """Results as pandas data frames, and those as CSV that a spreadsheet opens safely."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
-from bidlab.reports.labels import Label
-from bidlab.reports.measures import View
 from bidlab.reports.results import Comparison, Results
-from bidlab.runs.records import Record
 
 
-def scalars(record: Record, *_: Any) -> Record:
-    """Return a record without its lists."""
-    return {key: each for key, each in record.items() if not isinstance(each, list | dict)}
-
-
-def runs_frame(all_results: Iterable[Results]) -> pd.DataFrame:
-    """Return a row for each run: its labels, settings, numbers and, if it failed, its `error`."""
+def runs_frame(all_results: Iterable[Results], trim: Callable[..., Any] = dict) -> pd.DataFrame:
+    """Return a row for each run: its labels, settings, record and, if it failed, its `error`."""
     rows = []
     for results in all_results:
         for label, run in results:
             head = {"experiment": results.experiment, **label._asdict(), "seed": run.seed}
-            numbers = _numbers(results.view, run.record)
+            record = trim(run.record) | dict(results.view.measure(run.record)) if run.record else {}
             tail = {"error": run.error, "bidlab": run.identity.bidlab}
-            rows.append(head | run.identity.settings | numbers | tail | head)
+            rows.append(head | run.identity.settings | record | tail | head)
     return pd.DataFrame(rows)
 
 
@@ -35,42 +27,25 @@ def means_frame(results: Results) -> pd.DataFrame:
         for label, means in results.means().items()
         for key, mean in means.items()
     )
-    return pd.DataFrame(rows, columns=[*Label._fields, "measure", "runs", "mean", "low", "high"])
+    columns = "problem", "setting", "measure", "runs", "mean", "low", "high"
+    return pd.DataFrame(rows, columns=columns)
 
 
-def tests_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+def comparisons_frame(comparisons: Iterable[Comparison]) -> pd.DataFrame:
     """Return a row for each paired test."""
     rows = (
-        {
-            **{key: getattr(each, key) for key in ("problem", "setting", "against", "measure")},
-            "seeds": each.test.difference.count,
-            "difference": each.test.difference.value,
-            **dict(zip(("low", "high"), each.test.difference.interval, strict=True)),
-            "seeds_lower": each.test.lower,
-            "seeds_higher": each.test.higher,
-            "p": each.test.p,
-            "p_holm": each.adjusted_p,
-        }
-        for each in comparisons
+        (*names, gap.count, gap.value, *gap.interval, lower, higher, p, adjusted)
+        for *names, (gap, p, lower, higher), adjusted in comparisons
     )
-    return pd.DataFrame(rows)
+    figures = "seeds", "difference", "low", "high", "seeds_lower", "seeds_higher", "p", "p_holm"
+    return pd.DataFrame(rows, columns=[*Comparison._fields[:-2], *figures])
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    """Return CSV text. An apostrophe goes before text that a spreadsheet would run as a formula.
-
-    Examples
-    --------
-    >>> to_csv(pd.DataFrame({"name": ["=1+1"], "gain": [-2]})).split()
-    ['name,gain', "'=1+1,-2"]
-    """
+    """Return CSV text. An apostrophe goes before text that a spreadsheet would run as a formula."""
 
     def defuse(cell: Any) -> Any:
         risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
         return f"'{cell}" if risky else cell
 
     return frame.map(defuse).to_csv(index=False, lineterminator="\n")
-
-
-def _numbers(view: View, record: Record | None) -> Record:
-    return {} if record is None else scalars(record) | dict(view.measure(record))

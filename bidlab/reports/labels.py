@@ -1,13 +1,13 @@
 """Short names that tell settings apart: by the user's word, or by what differs between them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from bidlab.reports.measures import VIEWS
-from bidlab.runs.runs import Identity
+from bidlab.reports.view import View
+from bidlab.runs.records import Identity
 
-_Facts = dict[str, Any]
+Facts = dict[str, Any]  # all that sets a run apart, as it is shown
 
 
 class Label(NamedTuple):
@@ -17,74 +17,59 @@ class Label(NamedTuple):
     setting: str
 
 
-def label_all(names: Mapping[Identity, str | None]) -> dict[str, Label]:
-    """Label identities of one experiment, by their keys. Only the same runs share a label.
+def label_all(names: Mapping[Identity, str | None], view: View) -> dict[str, tuple[Label, Facts]]:
+    """Label identities, by their keys. Only those that differ in mere details share a label."""
+    facts, faced = _facts(names, view), view.keys("problem")
+    problems = tell_apart({one: _pick(facts[one], faced) for one in names}, lead=faced[0])
+    given = {repr(facts[one]): name for one, name in names.items() if name}
+    by_name: dict[str | None, dict[Identity, Facts]] = defaultdict(dict)
+    for one, each in facts.items():
+        by_name[given.get(repr(each))][one] = _pick(each, each.keys() - faced)
 
-    Examples
-    --------
-    >>> def cca(rounds):
-    ...     settings = {"domain": "gsvm", "mechanism": "cca", "clock_rounds": rounds}
-    ...     return Identity("auction", "1.0", settings, {})
-    >>> labels = label_all({cca(None): None, cca(20): None, cca(5): "brief"})
-    >>> [each.setting for each in labels.values()]
-    ['CCA', 'CCA, clock rounds 20', 'brief']
-    """
-    view, facts = VIEWS[next(iter(names)).experiment], _facts(list(names))
-    problems = _tell_apart(
-        {one: _pick(facts[one], view.problem, True) for one in names}, view.problem[0]
-    )
-    methods = {one: _pick(facts[one], view.problem + view.details, False) for one in names}
-    by_name: dict[str | None, dict[Identity, _Facts]] = defaultdict(dict)
-    given = {repr((problems[one], methods[one])): name for one, name in names.items() if name}
-    for one in names:  # the same runs in more detail need not be named again
-        by_name[given.get(repr((problems[one], methods[one])))][one] = methods[one]
-    settings = _tell_apart(by_name.pop(None, {}), view.method)
-    for name, namesakes in by_name.items():
-        crowded = len({problems[one] for one in namesakes}) < len(
-            {repr((problems[one], methods[one])) for one in namesakes}
-        )
-        for one, rest in _tell_apart(namesakes, lead=None).items():
-            settings[one] = f"{name}, {rest}" if rest and crowded else f"{name}"
-
-    labels, owners = {}, dict[Label, _Facts]()
-    for one in names:
-        label = Label(problems[one], settings[one])
-        if owners.setdefault(label, methods[one]) != methods[one]:  # a name that mimics a label
-            label = Label(label.problem, f"{label.setting} #{one.key[-6:]}")
-        labels[one.key] = label
+    labels, owners = {}, dict[Label, Facts]()
+    for name, group in by_name.items():
+        crowded = len({problems[one] for one in group}) < len({repr(facts[one]) for one in group})
+        for one, rest in tell_apart(group, lead=None if name else view.method).items():
+            label = Label(
+                problems[one], ", ".join(filter(None, [name, rest * (crowded or not name)]))
+            )
+            if owners.setdefault(label, facts[one]) != facts[one]:  # a name that mimics a label
+                label = Label(label.problem, f"{label.setting} #{one.key[-6:]}")
+            labels[one.key] = label, facts[one]
     return labels
 
 
-def _facts(identities: Sequence[Identity]) -> dict[Identity, _Facts]:
-    """Return settings and version. Files or parts that share a name get a part of their digest."""
-    digests = defaultdict(set)
-    for one in identities:
-        for key, digest in one.fingerprints.items():
-            digests[key, str(one.settings[key])].add(digest)
-    facts = {one: one.settings | {"bidlab": one.bidlab} for one in identities}
-    for one, each in facts.items():
-        for key, digest in one.fingerprints.items():
-            if len(digests[key, str(each[key])]) > 1:
-                each[key] = f"{each[key]} #{digest[:6]}"
-        for key in {"domain", "mechanism"} & each.keys() - one.fingerprints.keys():
-            each[key] = each[key].upper()  # acronyms, unless they are the user's
-    return facts
-
-
-def _pick(facts: _Facts, keys: Sequence[str], among: bool) -> _Facts:
-    return {key: value for key, value in facts.items() if (key in keys) == among}
-
-
-def _tell_apart(group: Mapping[Identity, _Facts], lead: str | None) -> dict[Identity, str]:
+def tell_apart(group: Mapping[Any, Facts], lead: str | None) -> dict[Any, str]:
     """Name each by its `lead` setting, and by those in which the group differs."""
     keys = dict.fromkeys(key for facts in group.values() for key in facts if key != lead)
     differing = [key for key in keys if len({repr(each.get(key)) for each in group.values()}) > 1]
     labels = {}
     for one, facts in group.items():
-        words = [] if facts.get(lead or "") is None else [_show(facts[lead or ""])]
+        words = [_show(facts.get(lead) or "default")] if lead else []
         words += [_spell(key, facts[key]) for key in differing if facts.get(key) is not None]
-        labels[one] = ", ".join(words) or ("default" if lead else "")
+        labels[one] = ", ".join(words)
     return labels
+
+
+def _facts(identities: Collection[Identity], view: View) -> dict[Identity, Facts]:
+    """Return settings and version. Files or code that share a name get a part of their digest."""
+    details, digests = view.keys("detail"), defaultdict(set)
+    facts = {one: _pick(one.settings, one.settings.keys() - details) for one in identities}
+    for one, each in facts.items():
+        each["bidlab"] = one.bidlab
+        for key in each:
+            digests[key, str(each[key])].add(one.fingerprints.get(key))
+    for one, each in facts.items():
+        for key in each:
+            if key in one.fingerprints and len(digests[key, str(each[key])]) > 1:
+                each[key] = f"{each[key]} #{one.fingerprints[key][:6]}"
+            elif key in view.capitals and key not in one.fingerprints:
+                each[key] = str(each[key]).upper()
+    return facts
+
+
+def _pick(facts: Facts, keys: Collection[str]) -> Facts:
+    return {key: value for key, value in facts.items() if key in keys}
 
 
 def _spell(key: str, value: Any) -> str:

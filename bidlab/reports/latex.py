@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bidlab.reports.sheets import Sheet
+from bidlab.reports.view import Sheet
 
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -21,21 +21,7 @@ _ESCAPES = str.maketrans(
 
 
 def to_latex(sheet: Sheet) -> str:
-    r"""Return a booktabs `tabular`, to be input in a table of the user's.
-
-    Examples
-    --------
-    >>> print(to_latex(Sheet("Means", ["setting", "loss (%)"], [["a_b", "1.0 ± 0.5"]], 1)))
-    % Means. Needs \usepackage{booktabs}.
-    {\footnotesize\setlength{\tabcolsep}{4pt}%
-    \begin{tabular}{lr}
-    \toprule
-    setting & \shortstack[r]{loss\\(\%)} \\
-    \midrule
-    a\_b & 1.0 $\pm$ 0.5 \\
-    \bottomrule
-    \end{tabular}}
-    """
+    """Return a booktabs `tabular`, to be input in a table of the user's."""
     names = sheet.text_columns
     lines = [
         rf"% {sheet.title}. Needs \usepackage{{booktabs}}.",

@@ -7,9 +7,9 @@ from pathlib import Path
 from _bidlab.storage import PathLike, write_atomically
 from bidlab.reports import figures, frames, page, sheets
 from bidlab.reports.latex import to_latex
-from bidlab.reports.measures import View
-from bidlab.reports.results import Results, read_results
-from bidlab.runs.records import Record
+from bidlab.reports.results import Results, read_results, scalars
+from bidlab.reports.terminal import show
+from bidlab.reports.view import Sheet
 
 
 @dataclass(frozen=True)
@@ -17,28 +17,24 @@ class Report:
     """Where a report's page is, and its tables and remarks for the terminal."""
 
     page: Path
-    tables: list[sheets.Sheet] = field(default_factory=list, repr=False)
+    tables: list[Sheet] = field(default_factory=list, repr=False)
     notes: list[str] = field(default_factory=list, repr=False)
+
+    def show(self) -> None:
+        """Print the tables, and where the rest is."""
+        rest = "and beside it CSV files, LaTeX tables, and PNG and PDF figures"
+        show([*self.tables, *self.notes, f"Wrote {self.page}, {rest}."])
 
 
 def report(folder: PathLike, out: PathLike | None = None, *, baseline: str | None = None) -> Report:
     """Write CSV files, LaTeX tables, PNG and PDF figures and one HTML page for a folder of runs.
 
-    Parameters
-    ----------
-    out
-        Where to write; by default, the subfolder ``report``.
-    baseline
-        The setting, as the tables name it, against which the others are tested.
-
-    Examples
-    --------
-    >>> import bidlab
-    >>> _ = bidlab.sweep("auction", domain="srvm", mechanism="cca", seeds="1-2", out="runs")
-    >>> bidlab.report("runs").page.name
-    'report.html'
+    They go to `out`, or else to the subfolder ``report``. `baseline` is the setting, as the tables
+    name it, against which the others are tested.
     """
-    all_results = read_results(folder, _trim)
+    all_results = read_results(  # a setting's first record whole, of the others what is averaged
+        folder, lambda record, view, first: record if first else scalars(record, keep=view.averaged)
+    )
     settings = list(dict.fromkeys(label.setting for each in all_results for label in each.runs))
     if baseline is not None and baseline not in settings:
         raise ValueError(f"no setting is called {baseline!r}; there are {str(settings)[1:-1]:.500}")
@@ -52,34 +48,41 @@ def report(folder: PathLike, out: PathLike | None = None, *, baseline: str | Non
 
 def _section(results: Results, baseline: str | None, written: Report) -> Iterator[str]:
     """Write one experiment's files, and yield its parts of the page."""
-    view, comparisons = results.view, results.comparisons(baseline)
+    view, comparisons = results.view, list(results.comparisons(baseline))
 
     def path(name: str) -> Path:
         return written.page.with_name(f"{results.experiment}-{name}")
 
-    write_atomically(path("runs.csv"), frames.to_csv(frames.runs_frame([results])))
-    tables = sheets.comparison_sheets(view, comparisons)
-    if means := results.means():
-        tables = {"means": sheets.means_sheet(view, means)} | tables
-        write_atomically(path("means.csv"), frames.to_csv(frames.means_frame(results)))
-    if comparisons:
-        write_atomically(path("tests.csv"), frames.to_csv(frames.tests_frame(comparisons)))
+    for name, frame in {
+        "runs": frames.runs_frame([results], trim=scalars),
+        "means": frames.means_frame(results),
+        "tests": frames.comparisons_frame(comparisons),
+    }.items():
+        if len(frame):
+            write_atomically(path(f"{name}.csv"), frames.to_csv(frame))
+    tables = {"means": sheets.means_sheet(results)} if results.values else {}
+    for key, sheet in sheets.comparison_sheets(view, comparisons).items():
+        tables[f"tests-{key.replace('_', '-')}"] = sheet
     for name, sheet in tables.items():
         write_atomically(path(f"{name}.tex"), to_latex(sheet))
-    shown = [*tables.values(), *sheets.failure_sheets(results)]
+    shown = [each for each in (*tables.values(), sheets.failures_sheet(results)) if each.rows]
     written.tables.extend(shown)
 
     yield page.heading(view.title)
     yield from map(page.table, shown)
-    written.notes.extend(notes := figures.notes(results))
-    yield from map(page.note, notes)
-    for name, caption, panels in figures.drawings(results):
-        figures.save(path(f"{name}.png"), panels, also=path(f"{name}.pdf"))
-        yield page.figure(path(f"{name}.png").read_bytes(), caption, wide=len(panels) > 1)
+    for key, spec in view.settings.specs().items():
+        if key in view.settings.for_plots and not any(
+            r.identity.settings.get(key) for _, r in results
+        ):
+            written.notes.append(f"There are more figures for runs with --{key}. {spec.help}")
+            yield page.note(written.notes[-1])
+    try:
+        for name, caption, panels in (
+            *figures.across_problems(results),
+            *figures.of_problems(results),
+        ):
+            figures.save(path(f"{name}.png"), panels, also=path(f"{name}.pdf"))
+            yield page.figure(path(f"{name}.png").read_bytes(), caption, wide=len(panels) > 1)
+    except (KeyError, IndexError, TypeError) as error:  # older files carry no digest
+        raise ValueError(f"a stored {results.experiment} run was edited: see {error}") from error
     yield page.table(sheets.settings_sheet(results))
-
-
-def _trim(record: Record, view: View, first: bool) -> Record:
-    """Keep a setting's first record whole, and of the others what figures average."""
-    averaged = {key: record[key] for key in view.averaged if key in record}
-    return record if first else frames.scalars(record) | averaged

@@ -2,21 +2,14 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # which loads scipy.special on first use, so that a single run need not wait for it
 
 
 class Mean:
-    """A running mean and its interval, in constant memory (Welford 1962).
-
-    Examples
-    --------
-    >>> mean = Mean([1.0, 2.0, 3.0])
-    >>> mean.value, round(mean.margin, 3)
-    (2.0, 2.484)
-    """
+    """A running mean and its interval, in constant memory (Welford 1962)."""
 
     def __init__(self, values: Iterable[float] = ()) -> None:
         self.count, self.value, self._squares = 0, 0.0, 0.0
@@ -53,8 +46,7 @@ class Mean:
         return f"{self.value:z,.{places}f} ± {self.margin:,.{places}f}"
 
 
-@dataclass(frozen=True)
-class Paired:
+class Paired(NamedTuple):
     """The differences between two settings on their common seeds. See `paired`."""
 
     difference: Mean
@@ -64,14 +56,7 @@ class Paired:
 
 
 def paired(first: Mapping[int, float], second: Mapping[int, float]) -> Paired:
-    """Test whether `first` less `second`, both by seed, has the mean 0.
-
-    Examples
-    --------
-    >>> test = paired({1: 3.0, 2: 5.0, 3: 4.0, 4: 9.0}, {1: 2.0, 2: 3.0, 3: 1.0})
-    >>> str(test.difference), round(test.p, 4), test.higher
-    ('2.0 ± 2.5', 0.0742, 3)
-    """
+    """Test whether `first` less `second`, both by seed, has the mean 0."""
     pairs = [(value, second[seed]) for seed, value in first.items() if seed in second]
     # Rounding errors that all lean one way must not pass for a difference.
     gaps = [0.0 if math.isclose(a, b, rel_tol=1e-9) else a - b for a, b in pairs]
@@ -84,13 +69,7 @@ def paired(first: Mapping[int, float], second: Mapping[int, float]) -> Paired:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust p-values so that they hold for the whole family of tests (Holm 1979).
-
-    Examples
-    --------
-    >>> holm([0.04, 0.01, 0.03])
-    [0.06, 0.03, 0.06]
-    """
+    """Adjust p-values so that they hold for the whole family of tests (Holm 1979)."""
     p = np.array(p_values, dtype=float)
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     p[order] = np.maximum.accumulate(p[order] * np.arange(order.size, 0, -1)).clip(max=1)

@@ -16,6 +16,8 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7
 DASHES = ("-", "--", "-.", ":")
 BENCHMARK: dict[str, Any] = {"color": "black", "linewidth": 1.0, "linestyle": (0, (6, 3))}
 
+MOST_PANELS = 8  # settings or problems that get panels of their own
+
 _SETTINGS: dict[Any, Any] = {
     "axes.grid": True,
     "axes.spines.right": False,
@@ -48,11 +50,6 @@ def figure(
     """Yield axes to draw on, and then write the figure in the format of the path's suffix.
 
     `also` is a second file for it, such as a PDF beside a PNG.
-
-    Examples
-    --------
-    >>> with figure("line.svg") as (axis,):
-    ...     _ = axis.plot([1, 2])
     """
     columns = min(columns, panels)
     rows = -(-panels // columns)

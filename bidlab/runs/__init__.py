@@ -1,1 +1,1 @@
-"""Lists of settings times seeds: planned, run on cores or a cluster, and stored run by run."""
+"""From settings and seeds to stored runs, for any experiment."""

@@ -1,4 +1,4 @@
-"""A sweep's runs each get a copy of its input file, and need to parse only the first."""
+"""Runs that follow each other mostly face the same file or instance, which is then loaded once."""
 
 from collections.abc import Callable
 from hashlib import sha256
@@ -7,16 +7,17 @@ from typing import Any, TypeVar
 
 from bidlab.files.text import read_bytes
 
-Parsed = TypeVar("Parsed")
+Loaded = TypeVar("Loaded")
 
 _last: dict[object, Any] = {}
 
 
-def read_once(read: Callable[..., Parsed], path: Path, **how: Any) -> Parsed:
-    """Return ``read(path, **how)``, unless the last call had the same content and arguments."""
-    key = read, path.name, sha256(read_bytes(path)).digest(), repr(how)
-    if (parsed := _last.get(key)) is None:
-        parsed = read(path, **how)
+def once(load: Callable[..., Loaded], source: Any, *more: Any, **how: Any) -> Loaded:
+    """Call `load`, unless the last call was the same. A file counts by its name and content."""
+    is_file = isinstance(source, Path)
+    seen = (source.name, sha256(read_bytes(source)).digest()) if is_file else source
+    if (loaded := _last.get(key := (load, seen, repr((more, how))))) is None:
+        loaded = load(source, *more, **how)
         _last.clear()
-        _last[key] = parsed
-    return parsed
+        _last[key] = loaded
+    return loaded

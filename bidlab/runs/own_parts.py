@@ -1,5 +1,6 @@
-"""Users' own objects among the settings: their names, their fingerprints and their journey."""
+"""Users' own objects among the settings: their fingerprints and their journey."""
 
+import dis
 import io
 import pickle
 import sys
@@ -7,42 +8,30 @@ from contextlib import ExitStack
 from copy import deepcopy
 from functools import cached_property
 from hashlib import sha256
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-_OUR_PACKAGES = {"_bidlab", "auctions", "bidlab", "bridges", "multiscale"}
+_OUR_PACKAGES = "_bidlab", "auctions", "bidlab", "bridges", "multiscale"
+_ONLY_SHOW = {"commands", "plots", "reports", "solve", "figures.py", "view.py"}  # within bidlab
 
 
-def part_name(part: object) -> str:
-    """Return a short name for tables and legends.
-
-    Examples
-    --------
-    >>> from auctions import Increment
-    >>> part_name(Increment(5.0)), part_name(max)
-    ('Increment(start_prices=5.0, rate=0.05)', 'max')
-    """
-    if isinstance(part, str):
-        return part
-    if hasattr(part, "__name__"):
-        return part.__name__
-    state = getattr(part, "__dict__", {}).items()
-    plain = [f"{key}={each!r}" for key, each in state if isinstance(each, str | int | float)]
-    detailed = f"{type(part).__name__}({', '.join(plain)})"
-    return detailed if plain and len(detailed) <= 48 else type(part).__name__
+def digest_sources() -> str:
+    """Return a digest of the code of bidlab's own on which results depend."""
+    digest = sha256()
+    for package in _OUR_PACKAGES:
+        root = Path(find_spec(package).origin).parent  # type: ignore[union-attr,arg-type]
+        for parts in sorted(path.relative_to(root).parts for path in root.rglob("[!.]*.py")):
+            if package != "bidlab" or _ONLY_SHOW.isdisjoint(parts):
+                digest.update(root.joinpath(*parts).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
 
 
 def fingerprint(part: object) -> str:
-    """Return a digest of an object's state, and of the code of the user's that it reaches.
-
-    Examples
-    --------
-    >>> fingerprint(lambda x: 2 * x) == fingerprint(lambda x: 2 * x) != fingerprint(lambda x: 3 * x)
-    True
-    """
+    """Return a digest of an object's state, and of the code of the user's that it reaches."""
     return _Fingerprinter(part).digest
 
 
@@ -95,7 +84,7 @@ class _Fingerprinter(_Packer):
     def reducer_override(self, value: Any) -> Any:
         # The third item is pickled after the object is known, so it may refer back to the object.
         if isinstance(value, CodeType):
-            return str, (), (value.co_code, value.co_consts, value.co_names)
+            return str, (), _instructions(value)
         if isinstance(value, ModuleType):
             own = self._is_own(value.__name__)
             return str, (value.__name__,), _members(value) if own else None
@@ -127,8 +116,20 @@ def _members(space: type | ModuleType) -> dict[str, Any]:
     return {
         name: member
         for name, member in vars(space).items()
-        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+        if (isinstance(member, FunctionType) or not name.startswith(("__", "_abc_")))
+        and not name.startswith("__annotate")  # since Python 3.14; it reaches the line number
     }
+
+
+def _instructions(code: CodeType) -> list[Any]:
+    """Return what code does. Since Python 3.13, a class's body stores its own line number."""
+    steps: list[Any] = [code.co_varnames, code.co_exceptiontable]
+    for step in dis.get_instructions(code):
+        if step.argval == "__firstlineno__":
+            steps.pop()
+        elif step.opname != "EXTENDED_ARG":
+            steps.append((step.opname, step.argval))
+    return steps
 
 
 def _names(code: CodeType) -> set[str]:

@@ -1,14 +1,14 @@
 """Do the runs of a plan that a store lacks, and store each as it finishes."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain
+from functools import partial
+from itertools import tee
 from typing import Any
 
 from bidlab.runs import pools
 from bidlab.runs.plan import Plan
-from bidlab.runs.runs import Run
+from bidlab.runs.records import Run
 from bidlab.runs.store import Store
 
 MAX_JOBS = 1_024
@@ -17,90 +17,50 @@ MAX_JOBS = 1_024
 def execute(
     plan: Plan,
     store: Store | None = None,
-    *,
     jobs: int = 1,
     scheduler: Any = None,
-    options: pools.Options | None = None,
-    progress: Callable[[bool], object] = lambda stored: None,
+    finished: Callable[[bool], object] = lambda stored: None,
+    **offered: Any,
 ) -> pools.Runs:
     """Yield every run of the plan, seed by seed, so that an unfinished sweep can be paired.
 
-    Parameters
-    ----------
-    jobs
-        Local processes; -1 for one on each core.
-    scheduler
-        A Dask scheduler's address, a cluster or a client.
-    options
-        Keywords of the experiment's `run` that never change a result, such as `threads`.
-    progress
-        Called as each run finishes, with whether it came from the store.
-
-    Examples
-    --------
-    >>> from bidlab.runs.plan import make_plan
-    >>> plan = make_plan("auction", [{"domain": "srvm", "mechanism": "cca"}], seeds=[3, 1])
-    >>> [run.record["seed"] for run in execute(plan)]
-    [3, 1]
+    `finished` is told of each run whether it came from the store. The `offered` keywords go to
+    runs in this process that take them.
     """
-    pool = _choose_pool(jobs, scheduler, len(plan))
-    if store is not None:
-        for variant in plan.variants:
-            store.open(variant.identity, variant.name)
-
-    # A run is held only until those before it have been yielded; a stored one is read again then.
-    waiting: deque[tuple[pools.Task, bool]] = deque()
-    early: dict[tuple[str, int], Run] = {}
-
-    def missing() -> Iterator[pools.Task]:
-        for seed in plan.seeds:
-            for variant in plan.variants:
-                stored = store is not None and store.has(variant.identity, seed)
-                waiting.append(((variant, seed), stored))
-                if stored:
-                    progress(True)
-                else:
-                    yield variant, seed
-
-    def due() -> Iterator[Run]:
-        while waiting:
-            (variant, seed), stored = waiting[0]
-            if store is not None and stored:
-                yield store.read(variant.identity, seed)
-            elif (variant.identity.key, seed) in early:
-                yield early.pop((variant.identity.key, seed))
-            else:
-                return
-            waiting.popleft()
-
-    tasks = missing()
-    first = next(tasks, None)
-    yield from due()
-    if first is None:
-        return  # without starting workers or calling on a cluster
-    with closing(pool(chain([first], tasks), options or {})) as runs:
-        for run in runs:
-            if store is not None:
-                store.save(run)
-            early[run.identity.key, run.seed] = run
-            progress(False)
-            yield from due()
-    yield from due()
+    pool = _choose_pool(jobs, scheduler, len(plan), offered)
+    for variant in plan.variants.values() if store else ():
+        store.open(variant.identity, variant.name)  # type: ignore[union-attr]
+    tasks = ((variant, seed) for seed in plan.seeds for variant in plan.variants.values())
+    due, ahead = tee((v, seed, store and store.has(v.identity, seed)) for v, seed in tasks)
+    early: dict[tuple[str, int], Run] = {}  # runs that wait for those before them
+    # Being a generator, the pool starts no worker unless a run is missing.
+    with closing(pool((variant, seed) for variant, seed, stored in ahead if not stored)) as fresh:
+        for variant, seed, stored in due:
+            if store and stored:
+                finished(True)
+                early[variant.identity.key, seed] = store.read(variant.identity, seed)
+            while (variant.identity.key, seed) not in early:
+                run = next(fresh)
+                if store:
+                    store.save(run)
+                finished(False)
+                early[run.identity.key, run.seed] = run
+            yield early.pop((variant.identity.key, seed))
 
 
 def _choose_pool(
-    jobs: int, scheduler: Any, runs: int
-) -> Callable[[Iterator[pools.Task], pools.Options], pools.Runs]:
+    jobs: int, scheduler: Any, runs: int, offered: dict[str, Any]
+) -> Callable[[Iterator[pools.Task]], pools.Runs]:
     if not isinstance(jobs, int) or not (1 <= jobs <= MAX_JOBS or jobs == -1):
         raise ValueError(f"jobs must be from 1 to {MAX_JOBS:,}, or -1 for all cores; got {jobs}")
     if scheduler is not None:
         if jobs != 1:
             raise ValueError("give jobs for local cores or a scheduler for a cluster, not both")
-        return lambda tasks, options: pools.on_cluster(tasks, options, scheduler)
+        return partial(pools.on_cluster, scheduler)
     if jobs == -1:
         from joblib import cpu_count
 
         jobs = cpu_count()
     if (jobs := min(jobs, runs)) == 1:
-        return pools.in_process
-    return lambda tasks, options: pools.on_cores(tasks, options, jobs)
+        return lambda tasks: (variant.run(seed, **offered) for variant, seed in tasks)
+    return partial(pools.on_cores, jobs)

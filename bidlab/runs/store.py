@@ -6,28 +6,20 @@ to corrupt and no lock to hold, and any number of sweeps may write at once.
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from _bidlab import storage
-from bidlab.runs.runs import Identity, Run
+from bidlab.runs.records import Identity, Run, digest
 
-FORMAT, VERSION = "bidlab-run", 1
-_RUN = TypeAdapter(Run)
+FORMAT, VERSION = "bidlab-run", 2  # version 1 has no digest
+_adapter = cache(TypeAdapter)
 
 
 class Store:
-    """The runs in a folder.
-
-    Examples
-    --------
-    >>> store, identity = Store("runs"), Identity("auction", "1.0", {}, {})
-    >>> store.open(identity, name=None)
-    >>> store.save(Run(identity, seed=7, record={"revenue": 2.5}))
-    >>> store.read(identity, 7).record, store.has(identity, 8)
-    ({'revenue': 2.5}, False)
-    """
+    """The runs in a folder."""
 
     def __init__(self, folder: storage.PathLike) -> None:
         self.folder = Path(folder)
@@ -35,23 +27,23 @@ class Store:
     def open(self, identity: Identity, name: str | None) -> None:
         """Make room for an identity's runs. Its name is kept apart, so renaming costs no run."""
         (self.folder / identity.key).mkdir(parents=True, exist_ok=True)
-        if name is not None:
-            storage.write_atomically(self.folder / identity.key / "name.txt", name + "\n")
+        edited = self.name(identity) not in (None, self.name(identity, ".name"))
+        for file in () if name is None or edited else (".name", "name.txt"):
+            storage.write_atomically(self.folder / identity.key / file, f"{name}\n")
 
-    def name(self, identity: Identity) -> str | None:
-        """Return the name that the user gave to an identity, if any."""
-        path = self.folder / identity.key / "name.txt"
-        return " ".join(path.read_text("utf-8-sig").split()) if path.exists() else None
+    def name(self, identity: Identity, file: str = "name.txt") -> str | None:
+        """Return an identity's name, if any. The file ".name" has the last that a sweep gave."""
+        path = self.folder / identity.key / file
+        return " ".join(path.read_text("utf-8-sig", "replace").split()) if path.exists() else None
 
     def save(self, run: Run) -> None:
         """Store a run. A failure has a file of its own, and so never replaces a result."""
         result, failure = self._paths(run.identity, run.seed)
-        header = asdict(run.identity) | {"seed": run.seed}
-        if run.record is None:
-            cause = {"error": run.error, "traceback": run.traceback}
-            storage.save(failure, FORMAT, VERSION, header | cause)
-        else:
-            storage.save(result, FORMAT, VERSION, header | {"record": run.record})
+        keys = ("seed", "error", "traceback") if run.record is None else ("seed", "record")
+        content = asdict(run.identity) | {key: getattr(run, key) for key in keys}
+        content["digest"] = digest(content)
+        storage.save(failure if run.record is None else result, FORMAT, VERSION, content)
+        if run.record is not None:
             failure.unlink(missing_ok=True)
 
     def read(self, identity: Identity, seed: int) -> Run:
@@ -59,21 +51,19 @@ class Store:
         return _read(self._paths(identity, seed)[0])
 
     def has(self, identity: Identity, seed: int) -> bool:
-        """Tell whether a result is stored. A failure or a damaged file is none."""
+        """Tell whether a result is stored. A failure, or a damaged or edited file, is none."""
         try:
-            self.read(identity, seed)
+            run = self.read(identity, seed)
         except (FileNotFoundError, ValueError):
             return False
-        return True
+        return (run.identity.key, run.seed) == (identity.key, seed) and run.record is not None
 
     def __iter__(self) -> Iterator[Run]:
         """Yield every result, and the failures that no later result has made good."""
-        folders = sorted(each for each in self.folder.iterdir() if each.is_dir())
-        for folder in folders:
+        for folder in sorted(each for each in self.folder.iterdir() if each.is_dir()):
             names = {path.name for path in folder.glob("seed-*.json")}
             for name in sorted(names, key=lambda each: (len(each), each)):
-                made_good = ".failed" in name and name.replace(".failed", "") in names
-                if not made_good:
+                if ".failed" not in name or name.replace(".failed", "") not in names:
                     yield _read(folder / name)
 
     def _paths(self, identity: Identity, seed: int) -> tuple[Path, Path]:
@@ -83,11 +73,13 @@ class Store:
 
 def _read(path: Path) -> Run:
     document = storage.load(path, FORMAT, VERSION)
+    content = {k: v for k, v in document.items() if k not in ("format", "version", "digest")}
+    damaged = f"{path} was edited or damaged; delete it, or run its sweep again"
     try:
-        run = _RUN.validate_python(document | {"identity": document})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"{path} is damaged: {first['loc'][-1]}: {first['msg']}") from None
-    if run.record is None and run.error is None:
-        raise ValueError(f"{path} is damaged: it holds neither a record nor an error")
+        run = _adapter(Run).validate_python(content | {"identity": content})
+        sealed = document["version"] == 1 or document.get("digest") == digest(content)
+    except (ValidationError, TypeError):
+        raise ValueError(damaged) from None
+    if not sealed or (run.record is None and run.error is None):
+        raise ValueError(damaged)
     return run

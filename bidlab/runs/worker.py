@@ -1,22 +1,25 @@
 """The manners of a process that does runs. It imports nothing heavy, so as to apply them early."""
 
+import _thread
 import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 
-def prepare(parent: int, notice_lock: Any) -> None:
-    """Make this process a local worker: it leaves Ctrl-C to its parent, and does not outlive it."""
+def prepare(lifeline: Any, notice_lock: Any) -> None:
+    """Make this process a local worker: it leaves Ctrl-C to its parent, and does not outlive it.
+
+    The parent alone holds the other end of the pipe `lifeline`, which any system closes with it.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
@@ -51,7 +54,7 @@ def insisting_on_ctrl_c() -> Iterator[None]:
     repeats: list[threading.Timer] = []
 
     def interrupt(*_: object) -> None:
-        repeats.append(threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)))
+        repeats.append(threading.Timer(0.5, _thread.interrupt_main))
         repeats[-1].start()
         if len(repeats) > 10 or not isinstance(sys.exception(), KeyboardInterrupt | GeneratorExit):
             raise KeyboardInterrupt  # unless an earlier one is still tidying up

@@ -84,12 +84,11 @@ Algorithm = str | Callable[..., Learner]
 def build(algorithm: Algorithm, builders: Builders, problem: Problem) -> Any:
     """Return the learner of that name, or the one that a function makes from the ranges.
 
-    A function or class that has a parameter `seed`, and no seed of its own, is given the problem's.
+    A function or class is given the problem's `seed`, `horizon`, `epsilon` and `signed`, where it
+    has such a parameter and no value of its own. One that has its own tuning is given no other.
     """
     if callable(algorithm):
-        seed = inspect.signature(algorithm).parameters.get("seed")
-        seeded = seed is not None and (seed.default is None or seed.default is seed.empty)
-        return algorithm(problem.ranges, **({"seed": problem.seed} if seeded else {}))
+        return algorithm(problem.ranges, **_keywords(algorithm, problem))
     if algorithm not in builders:
         raise ValueError(f"unknown algorithm {algorithm!r}; choose from {', '.join(builders)}")
     if algorithm in SINGLE_SCALE and problem.prior is not None:
@@ -101,6 +100,17 @@ def build(algorithm: Algorithm, builders: Builders, problem: Problem) -> Any:
     if problem.signed and not learner.signed:
         raise ValueError(f"{algorithm} needs rewards that are not negative")
     return learner
+
+
+def _keywords(algorithm: Callable[..., Learner], problem: Problem) -> dict[str, Any]:
+    taken = inspect.signature(algorithm).parameters
+    own = {
+        key for key, it in taken.items() if it.default is not None and it.default is not it.empty
+    }
+    told = problem.untuned()
+    if own.isdisjoint({"horizon", "epsilon", "eta", "gamma"}):
+        told |= {"horizon": problem.horizon, "epsilon": problem.epsilon}
+    return {key: told[key] for key in told.keys() & taken.keys() - (own - {"signed"})}
 
 
 def even_menu(menu: Menu, algorithm: str, horizon: int | None) -> Menu:

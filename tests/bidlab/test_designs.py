@@ -5,7 +5,8 @@ import json
 import pytest
 
 from auctions import GARP, Enumeration, ExactTraining, FinalCap, Milp, TimeLimitWarning, sats
-from bidlab.auction.design import Design
+from bidlab.auction.design import build_mechanism
+from bidlab.auction.settings import Settings
 from bidlab.cli import main
 
 
@@ -39,7 +40,10 @@ def test_a_slot_that_the_mechanism_lacks_is_refused(flags, capsys):
 
 @pytest.mark.parametrize(
     ("flags", "cause"),
-    [("--time-limit 5", "belongs to --optimiser milp"), ("--activity-rules garp+gap", "'gap'")],
+    [
+        ("--time-limit 5", "search has no use for --time-limit"),
+        ("--activity-rules garp+gap", "'gap'"),
+    ],
 )
 def test_other_refusals(flags, cause, capsys):
     assert main(f"auction srvm {flags}".split()) == 2
@@ -48,8 +52,8 @@ def test_other_refusals(flags, cause, capsys):
 
 def test_optimisers_and_rules_reach_the_mechanism():
     flags = {"optimiser": "milp", "time_limit": 5, "training_optimiser": "enumeration"}
-    design = Design(preset="paper", activity_rules="garp+final-cap", **flags)
-    mechanism = design.build(sats.load("srvm", seed=1))
+    design = Settings("srvm", preset="paper", activity_rules="garp+final-cap", **flags)
+    mechanism = build_mechanism(design, sats.load("srvm", seed=1))
     assert mechanism.optimiser == Milp(5)
     assert mechanism.activity_rules == (GARP(), FinalCap())
     for learner in (mechanism.learner, mechanism.value_learner):

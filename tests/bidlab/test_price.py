@@ -31,7 +31,8 @@ def test_no_flags_say_what_was_read_and_compare(price):
     out = " ".join(price(column(VALUES, "[red]eur")).split())
     assert "3,000 rows" in out
     assert "took values from '[red]eur'" in out
-    assert all(name in out for name in ("guarded-ucb", "bandit-msmw", "exp3", "best in hindsight"))
+    assert all(name in out for name in ("guarded-ucb", "bandit-msmw", "best in hindsight"))
+    assert "exp3" in price(column(VALUES), "--high", 1000)
 
 
 def test_json_is_the_librarys_result(price):
@@ -97,7 +98,7 @@ def test_tiny_files(price, text, tmp_path):
         ("price,sold\n1,yes\n2,maybe\n", [], "line 3, column 'sold': 'maybe' is not"),
         ("value\n1\n", ["--algorithms", "msmw"], "unknown algorithm 'msmw'"),
         ("value\n1\n", ["--low", 5, "--high", 2], "above high"),
-        ("value\n1\n", ["--prices", "1;2"], "--prices must be a list"),
+        ("value\n1\n", ["--prices", "1;2"], "--prices: should be a valid number"),
     ],
 )
 def test_bad_input_gets_one_line(price, text, flags, message):

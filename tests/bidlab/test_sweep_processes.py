@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
 import pytest
 
 import bidlab
+from auctions import CCA, Increment
 from bidlab.cli import main
 from bidlab.runs.worker import insisting_on_ctrl_c
 
@@ -132,11 +134,37 @@ def test_a_cluster_that_loses_a_worker_gives_the_results_of_one_job(start, expec
         assert outcomes(runs) == outcomes(local_runs)
 
 
+def test_a_cluster_blames_only_the_deadly_run_and_says_when_it_has_no_worker(caplog, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    import dask
+
+    def deadly(instance):
+        if instance.seed == 2:
+            os._exit(9)
+        return CCA(Increment(5.0), clock_rounds=2)
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    local["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    harsh = {"allowed-failures": 0, "worker-saturation": "inf"}  # all runs queue at the worker
+    with (
+        dask.config.set({f"distributed.scheduler.{key}": each for key, each in harsh.items()}),
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **local) as cluster,
+    ):
+        threading.Timer(1, cluster.scale, [1]).start()
+        with pytest.warns(UserWarning, match="1 of 4 runs failed: .*the worker died"):
+            runs = bidlab.sweep(
+                "auction", domain="srvm", mechanism=deadly, seeds="1-4", scheduler=cluster
+            )
+    assert runs.dropna(subset="error")["seed"].tolist() == [2]
+    assert "has no workers" in caplog.text
+
+
 def test_a_swallowed_ctrl_c_is_repeated():
     def swallow_one():
         with suppress(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
-        time.sleep(30)
+        for _ in range(300):
+            time.sleep(0.1)
         reached.append("the end")
 
     reached, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,16 +1,19 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import bidlab
 from auctions import CCA, Increment, sats, simulate
+from bidlab.runs import own_parts
 from bidlab.runs.own_parts import fingerprint
 from bidlab.runs.plan import make_plan
 from bidlab.runs.runner import execute
@@ -54,7 +57,7 @@ def test_a_stored_run_is_open_json_with_its_settings_seed_and_versions(tmp_path)
     (path,) = stored(tmp_path)
     run = json.loads(path.read_text())
 
-    assert (run["format"], run["version"], run["seed"]) == ("bidlab-run", 1, 9)
+    assert (run["format"], run["version"], run["seed"]) == ("bidlab-run", 2, 9)
     assert run["bidlab"] == version("bidlab")
     assert QUICK.items() < run["settings"].items()
 
@@ -69,19 +72,79 @@ def test_changed_settings_neither_reuse_nor_overwrite(tmp_path):
 
 
 def test_other_spellings_of_a_setting_are_the_same_run():
-    grids = [QUICK, QUICK | {"domain": "SRVM", "clock_rounds": "5", "payments": "vcg"}]
+    grids = [
+        QUICK,
+        QUICK | {"domain": "SRVM", "clock_rounds": "5", "mechanism": CCA, "groups": True},
+    ]
     assert len(make_plan("auction", grids, [1])) == 1
 
 
-def test_another_version_of_bidlab_shares_no_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("what", "label"), [("VERSION", "9.0"), ("SOURCES", "#9.0")])
+def test_another_bidlab_shares_no_runs(tmp_path, monkeypatch, what, label):
     bidlab.sweep("auction", **QUICK, out=tmp_path)
     older = make_plan("auction", [QUICK], [1])
-    monkeypatch.setattr("bidlab.runs.plan._version", lambda: "9.0")
+    monkeypatch.setattr(f"bidlab.runs.variant.{what}", "9.0")
     bidlab.sweep("auction", **QUICK, out=tmp_path)
 
-    assert "CCA, bidlab 9.0" in bidlab.load(tmp_path)["setting"].tolist()
+    assert bidlab.load(tmp_path)["setting"].str.endswith(label).sum() == 1
     assert len(stored(tmp_path)) == 2
-    assert "a worker has bidlab 9.0" in next(execute(older)).error
+    with pytest.raises(ValueError, match="has other code"):
+        next(execute(older))
+
+
+def test_the_digest_of_bidlab_covers_all_code_but_what_only_shows(tmp_path, monkeypatch):
+    files = [
+        tmp_path / each for each in ("auctions/a/b.py", "bidlab/files/table.py", "bidlab/a/view.py")
+    ]
+    for file in files:
+        file.parent.mkdir(parents=True)
+        file.write_text("x = 1")
+    origin = lambda package: SimpleNamespace(origin=tmp_path / package / "__init__.py")  # noqa: E731
+    monkeypatch.setattr(own_parts, "find_spec", origin)
+    digests = [own_parts.digest_sources()]
+    for file in files:
+        file.write_text("x = 2")
+        digests.append(own_parts.digest_sources())
+    assert len({*digests[:3]}) == 3
+    assert digests[2] == digests[3]
+
+
+def test_own_code_is_not_loaded_on_another_python(monkeypatch):
+    named, own = (make_plan("auction", [QUICK | x], 1) for x in ({}, {"price_rule": Scaling(2)}))
+    monkeypatch.setattr("bidlab.runs.variant.PYTHON", "4.0")
+    assert next(execute(named)).record
+    with pytest.raises(ValueError, match=r"a worker has 4\.0"):
+        next(execute(own))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ('"revenue": ', '"revenue": 1'),
+        ('"efficiency"', '"e"'),
+        ('"domain"', '"d"'),
+        ('"digest"', '"d"'),
+    ],
+)
+def test_an_edited_run_is_named_and_redone(tmp_path, edit):
+    first = bidlab.sweep("auction", **QUICK, out=tmp_path)
+    (path,) = stored(tmp_path)
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=1))
+    assert bidlab.load(tmp_path).equals(first)  # only its layout has changed
+    path.write_text(path.read_text().replace(*edit))
+
+    with pytest.raises(ValueError, match=r"seed-1\.json was edited or damaged"):
+        bidlab.report(tmp_path)
+    assert bidlab.sweep("auction", **QUICK, out=tmp_path)["revenue"].equals(first["revenue"])
+
+
+@pytest.mark.parametrize("key", ["efficiency", "seconds", "settings", "experiment"])
+def test_an_edited_run_of_an_earlier_release_is_named(tmp_path, key):
+    shutil.copytree(Path(__file__).parents[1] / "stored/0.2.0/runs", tmp_path / "runs")
+    path = min(tmp_path.glob("runs/auction-*/seed-1.json"))
+    path.write_text(path.read_text().replace(f'"{key}"', '"other"'))
+    with pytest.raises(ValueError, match=f"{path.parent.name}.seed-1.json was edited"):
+        bidlab.report(tmp_path / "runs")
 
 
 def test_a_damaged_file_is_named_by_a_report_and_redone_by_a_sweep(tmp_path):
@@ -143,12 +206,14 @@ def test_two_jobs_give_the_results_of_one_in_order_though_a_run_kills_its_worker
     assert [run.seed for run in runs] == list(range(1, 8))
     assert "the worker died" in runs.pop(2).error
     for run in runs:
-        expected = simulate(CCA(Increment(5.0), clock_rounds=5), sats.load("srvm", run.seed), 0)
+        expected = simulate(
+            CCA(Increment(5.0), clock_rounds=5), sats.load("srvm", run.seed), run.seed
+        )
         assert run.record["payments"] == expected.payments.tolist()
 
 
 def test_runs_are_stored_as_they_finish_and_tasks_are_drawn_late(tmp_path):
-    runs = execute(make_plan("auction", [QUICK], range(10**6)), Store(tmp_path))
+    runs = execute(make_plan("auction", [QUICK], range(10**5)), Store(tmp_path))
     for count in (1, 2):
         next(runs)
         assert len(stored(tmp_path)) == count
@@ -175,6 +240,14 @@ def test_renaming_costs_no_run(tmp_path):
     assert bidlab.load(tmp_path)["setting"].tolist() == ["final"]
 
 
+def test_a_sweep_leaves_an_edited_name_alone(tmp_path):
+    bidlab.sweep("auction", **QUICK, name="draft", out=tmp_path)
+    next(tmp_path.glob("*/name.txt")).write_text("by hand")
+    for name in ("draft", "final"):
+        bidlab.sweep("auction", **QUICK, name=name, out=tmp_path)
+        assert bidlab.load(tmp_path)["setting"].tolist() == ["by hand"]
+
+
 OWN_CODE = """
 import dataclasses, functools, numpy as np
 STEP, WORDS = 2, {"a", "b", "c", "d"}
@@ -184,6 +257,10 @@ class Base:
 @dataclasses.dataclass
 class Rule(Base):
     weights: object
+    def local(self) -> int:
+        class Inner:
+            size: int = 1
+        return Inner.size
     limit = 7
     @property
     def size(self): return [helper(each) for each in self.weights]
@@ -204,7 +281,7 @@ def fingerprint_of(code):
 )
 def test_an_edit_to_own_code_changes_its_fingerprint(edit, monkeypatch):
     monkeypatch.delattr(sys.modules["__main__"], "__file__", raising=False)  # as in a notebook
-    assert fingerprint_of(OWN_CODE) == fingerprint_of("# a comment\n\n" + OWN_CODE)
+    assert fingerprint_of(OWN_CODE) == fingerprint_of("# a comment\n" * 300 + OWN_CODE)
     assert fingerprint_of(OWN_CODE) != fingerprint_of(OWN_CODE.replace(*edit))
 
 
@@ -232,10 +309,11 @@ def test_a_fingerprint_is_the_same_in_every_process_and_own_modules_travel(tmp_p
     [
         ({"domain": ["srvm", "srvn"]}, "neither a file nor"),
         ({"clock_round": 5}, "clock_round"),
-        ({"increment": []}, "list of values for increment is empty"),
-        ({"price_rule": Scaling}, "must be an object with start"),
-        ({"ml_price_rule": Scaling(2)}, "cca has no use for your ml_price_rule"),
-        ({"mechanism": CCA(Scaling(2))}, "set clock_rounds in your own mechanism"),
+        ({"increment": []}, "increment: the list of values is empty"),
+        ({"price_rule": Scaling}, "the class needs arguments"),
+        ({"ml_price_rule": Scaling(2)}, "cca has no use for ml_price_rule"),
+        ({"price_rule": Scaling(2), "low": 1}, r"Scaling\(factor=2\) has no use for low"),
+        ({"price_rule": "os:abort"}, "is none of increment"),
         ({"increment": range(1, 200), "clock_rounds": range(1, 200)}, "at most 10,000"),
         ({"seeds": [1, -1]}, "cannot read the seeds"),
         ({"jobs": 2, "scheduler": "unused"}, "not both"),
@@ -271,7 +349,7 @@ def test_a_sweep_file_crosses_shared_settings_with_each_entry(tmp_path):
 
     found = {
         (each.name, *map(each.identity.settings.get, ("domain", "mechanism", "clock_rounds")))
-        for each in plan.variants
+        for each in plan.variants.values()
     }
     assert plan.seeds == [1, 2, 3]
     assert found == {
@@ -289,7 +367,7 @@ def test_a_sweep_file_crosses_shared_settings_with_each_entry(tmp_path):
     ("edit", "message"),
     [
         (("clock-rounds", "clock-round"), "toml: settings.clock-round: there is no such setting"),
-        (('"cca"', '"ccb"'), r"toml: compare\[0\].mechanism: should be"),
+        (('"cca"', '"ccb"'), r"toml: compare\[0\].mechanism: 'ccb' is none of"),
         (("1-3", "3-1"), "toml: seeds: the seed range 3-1 runs backwards"),
         (("[5, 6]", "[5, 0]"), r"toml: compare\[1\]: clock_rounds must be"),
         (('"auction"', '"auctions"'), "toml: experiment"),
