@@ -2,7 +2,10 @@
 
 import datetime
 import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -420,3 +423,11 @@ def test_faults_in_workbooks_are_named(tmp_path, sheets, message):
 def test_a_file_that_is_no_workbook_is_refused(write):
     with pytest.raises(ValueError, match="not a workbook"):
         read_table(write("value / 1", "t.xlsx"))
+
+
+def test_a_name_that_the_terminal_cannot_encode_does_not_lose_the_result(write):
+    run = [sys.executable, "-m", "bidlab", "solve", write("bidder,lot,bid / 東京,A,9 / b,A,7")]
+    done = subprocess.run(run, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0
+    assert b"\\u6771" in done.stdout
+    assert b"7.00" in done.stdout
