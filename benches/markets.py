@@ -1,9 +1,8 @@
-"""Markets for the benchmarks, beyond the four of SATS."""
+"""A market with ten times as many items as MRVM."""
 
 import numpy as np
 
 from auctions import Instance, Market, Optimum, sats
-from auctions.values import FunctionBidder, make_instance
 
 
 class SummedBidder:
@@ -39,25 +38,3 @@ def mrvm_worlds(seed, count=10):
 
     parts = zip(*(world.bidders for world in worlds), strict=True)
     return Instance(market, [SummedBidder(each) for each in parts], solve)
-
-
-def factories(seed):
-    """Six firms buy 3 units each of 8 inputs. Nothing was tuned on this market.
-
-    A firm has three products. Each needs three of the inputs, in a Cobb-Douglas function whose
-    returns to scale lie between 0.7 and 1.4, and her sales saturate at a size of her own.
-    """
-    rng, market = np.random.default_rng(seed), Market([3] * 8, 6)
-    counts = np.indices(market.capacities + 1)
-
-    def firm(name):
-        output = np.zeros(counts.shape[1:])
-        for _ in range(3):
-            inputs = counts[rng.choice(8, size=3, replace=False)]
-            powers = rng.dirichlet([3, 3, 3]) * rng.uniform(0.7, 1.4)
-            output += rng.lognormal(0, 0.4) * np.prod(inputs.T**powers, axis=-1).T
-        size = rng.uniform(0.4, 1.0) * output.max()
-        table = 100 * size * np.tanh(output / size)
-        return FunctionBidder(market, name, lambda bundle: table[tuple(bundle)])
-
-    return make_instance([firm(name) for name in market.bidders])

@@ -23,6 +23,7 @@ app = App(
     name="bidlab",
     help="Multi-scale online pricing and ML-powered combinatorial auctions.",
     default_parameter=Parameter(negative=()),
+    help_format="plaintext",  # importing a Markdown parser would take a quarter of the time
 )
 
 

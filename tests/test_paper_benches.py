@@ -1,10 +1,10 @@
 """The paper's experiments: their statistics against scipy, and each command at its smallest."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
-from _bidlab import storage
 from benches.paper import runs
 from benches.paper.__main__ import app
 from benches.paper.efficiency import compare, queries_needed
@@ -42,29 +42,26 @@ def test_the_tables_share_their_runs(tmp_path, capsys, monkeypatch):
         return run(capsys, f"{line} --domains lsvm --folder", tmp_path)
 
     assert "| LSVM | without |" in command("bridge --seeds 2")
-    variants = (runs.collect(tmp_path, "lsvm", each) for each in ("mlhca", runs.NO_BRIDGE))
-    for bridged, without in zip(*variants, strict=True):
-        assert bridged["path"][:40].tolist() == without["path"][:40].tolist()
-        assert bridged["path"][40:].min() >= bridged["path"][39] - 1e-12
-    command("efficiency --designs cca --seeds 1")
+    both = (runs.collect(tmp_path, "lsvm", each, 2) for each in ("mlhca", "mlhca-no-bridge"))
+    for bridged, without in zip(*(each["true"] for each in both), strict=True):
+        assert bridged[:40] == without[:40]
+        assert min(bridged[40:]) >= bridged[39] - 1e-12
+    assert "| LSVM | cca, raised | 1 | 8.91 |" in command("efficiency --designs cca --seeds 1")
 
-    monkeypatch.delattr(runs, "simulate")
-    losses = command("efficiency --seeds 0")
-    assert "| LSVM | cca, raised | 1 | 8.91 |" in losses
-    assert "| LSVM | mlhca | 2 |" in losses
-    assert "| LSVM | mlhca |" in command("revenue --seeds 0")
+    monkeypatch.delattr("bidlab.auction.run.simulate")
+    assert "| LSVM | mlhca | 2 |" in command("efficiency --designs mlhca --seeds 2")
+    assert "| LSVM | mlhca |" in command("revenue --designs mlhca --seeds 2")
     assert {each.name for each in tmp_path.glob("*.png")} == {"figure-4.png", "figures-2-and-3.png"}
 
 
-def test_runs_are_paired_by_seed(tmp_path, capsys):
-    for seed, efficiency in ((10001, 0.97), (10002, 0.91), (10003, 0.5)):
-        content = {"seed": seed, "efficiency": efficiency}
-        storage.save(tmp_path / f"mrvm-mlca-{seed}.json", runs.FORMAT, runs.VERSION, content)
+def test_runs_are_paired_by_seed(tmp_path, capsys, monkeypatch):
+    ours = pd.DataFrame({"seed": [10001, 10002, 10003], "own": [0.97, 0.91, 0.5]})
+    monkeypatch.setattr("benches.paper.efficiency.collect", lambda *_: ours)
     (tmp_path / "mlcca_per_seed.csv").write_text("domain,mechanism,seed,round,clock")
     (tmp_path / "boca_mrvm_per_seed.csv").write_text(
         "seed,boca_efficiency,mvnn_mlca_efficiency\n10002,1,0.89\n10001,1,0.95\n10004,1,1"
     )
-    shown = run(capsys, "paired", tmp_path, "--folder", tmp_path)
+    shown = run(capsys, "paired", tmp_path, "--designs", "mlca")
     assert "| MRVM | mlca | MLCA | 2 | 6.00 | 8.00 | -2.00 ± 0.00 | too few seeds |" in shown
 
 

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from benches.output import curve, interval, percent, table
 from benches.paper import published
-from benches.paper.runs import FOLDER, NO_BRIDGE, Domain, collect, column
+from benches.paper.runs import FOLDER, Domain, collect
 from bidlab.reports.style import figure, looks
 
 _LAST_DEMAND = 40
@@ -21,22 +23,20 @@ def bridge(
     rows = []
     with figure(folder / "figures-2-and-3.png", 2 * len(domains)) as axes:
         for domain, left, right in zip(domains, axes[::2], axes[1::2], strict=True):
-            without = [x for x in collect(folder, domain, NO_BRIDGE, seeds) if not x["cleared"]]
-            if not without:
+            both = (collect(folder, domain, each, seeds) for each in ("mlhca", "mlhca-no-bridge"))
+            bridged, without = (runs[~runs["cleared"]] for runs in both)
+            if without.empty:
                 continue
-            shared = column(without, "seed")
-            bridged = [each for each in collect(folder, domain, "mlhca") if each["seed"] in shared]
-            queries, variants = without[0]["queries"], {"with": bridged, "without": without}
+            queries, variants = without["at"].iloc[0], {"with": bridged, "without": without}
             for (name, runs), look in zip(variants.items(), looks(), strict=False):
-                path, inferred = column(runs, "path"), column(runs, "inferred")
+                path, inferred = np.stack(runs["true"]), np.stack(runs["inferred"])
                 curve(left, queries, path, f"{name} the bridge bid", look)
                 gains = [path[:, query - 1] - path[:, _LAST_DEMAND - 1] for query in _SHOWN]
                 jump = inferred[:, _LAST_DEMAND] / inferred[:, _LAST_DEMAND - 1] - 1
                 means = map(percent, [path[:, _LAST_DEMAND - 1], *gains, jump])
                 rows.append([domain.upper(), name, len(runs), *map(interval, means)])
-            welfares = {"true": "path", "inferred": "inferred"}
-            for (name, key), look in zip(welfares.items(), looks(), strict=False):
-                welfare = column(without, key)
+            for name, look in zip(("true", "inferred"), looks(), strict=False):
+                welfare = np.stack(without[name])
                 curve(right, queries, welfare / welfare[:, [_LAST_DEMAND - 1]], name, look)
             left.set(title=domain.upper(), ylabel="efficiency, %")
             right.set(title="without the bridge bid", ylabel="welfare, % of that at query 40")

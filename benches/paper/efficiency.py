@@ -9,22 +9,13 @@ from scipy.special import stdtr
 
 from benches.output import curve, interval, percent, plus_minus, table
 from benches.paper import published
-from benches.paper.runs import (
-    DESIGNS,
-    FOLDER,
-    QUERIES,
-    Design,
-    Domain,
-    collect,
-    column,
-    mechanism_of,
-)
+from benches.paper.runs import FOLDER, QUERIES, Domain, collect, mechanism_of
 from bidlab.reports import statistics
 from bidlab.reports.statistics import Mean
 from bidlab.reports.style import figure, looks
 
 LEAST_SEEDS = 10  # for any verdict
-_BIDS = {"efficiency": "", "raised": ", raised", "profit_max": ", profit-max"}
+_BIDS = {"own": "", "raised": ", raised", "efficiency": ", profit-max"}
 _COMPARISON = "seeds", "ours", "published", "verdict"
 _FLOOR = 1e-3  # of the logarithmic axis, in per cent
 
@@ -32,43 +23,32 @@ _FLOOR = 1e-3  # of the logarithmic axis, in per cent
 def efficiency(
     *,
     domains: tuple[Domain, ...] = published.DOMAINS,
-    designs: tuple[Design, ...] = ("cca", "ml-cca", "mlhca", "mlca", "boca-default", "random"),
+    designs: tuple[str, ...] = ("cca", "ml-cca", "mlhca", "mlca", "boca-default", "random"),
     seeds: int = 20,
     folder: Path = FOLDER,
 ) -> None:
-    """Table 2 and Figure 4: efficiency loss, and the queries that MLHCA needs to beat the others.
-
-    Parameters
-    ----------
-    designs
-        The mechanisms to run. The tables also show all other runs in the folder.
-    seeds
-        How many of the authors' seeds to run them on, unless the folder has them already.
-    """
+    """Table 2 and Figure 4: efficiency loss, and the queries that MLHCA needs to beat others."""
     runs = {
-        (domain, design): kept
-        for domain in domains
-        for design in DESIGNS
-        if (kept := collect(folder, domain, design, seeds if design in designs else 0))
+        (at, design): collect(folder, at, design, seeds) for at in domains for design in designs
     }
     losses, needed = [], []
     for (domain, design), kept in runs.items():
         for bids, suffix in _BIDS.items():
             key, names = (mechanism_of(design), bids), (domain.upper(), design + suffix)
             if key in published.LOSS:
-                compared = compare(percent(1 - column(kept, bids)), published.LOSS[key][domain])
-                losses.append([*names, *compared, f"{column(kept, 'seconds').mean():.1f}"])
+                compared = compare(percent(1 - kept[bids]), published.LOSS[key][domain])
+                losses.append([*names, *compared, f"{kept['seconds'].mean():.1f}"])
             if key in published.QUERIES_NEEDED and (domain, "mlhca") in runs:
-                ours = queries_needed(column(runs[domain, "mlhca"], "path"), column(kept, bids))
+                ours = queries_needed(np.stack(runs[domain, "mlhca"]["true"]), kept[bids])
                 needed.append([*names, ours or "-", published.QUERIES_NEEDED[key][domain] or "-"])
-    table("Efficiency loss in %", ["domain", "mechanism", *_COMPARISON, "CPU s"], losses)
+    table("Efficiency loss in %", ["domain", "mechanism", *_COMPARISON, "seconds"], losses)
     table("Queries that MLHCA needs", ["domain", "to beat", "ours", "published"], needed)
 
     with figure(folder / "figure-4.png", len(domains)) as axes:
         for axis, domain in zip(axes, domains, strict=True):
-            for design, look in zip(DESIGNS, looks(), strict=False):
-                if kept := runs.get((domain, design)):
-                    curve(axis, kept[0]["queries"], 1 - column(kept, "path"), design, look)
+            for design, look in zip(designs, looks(), strict=False):
+                kept = runs[domain, design]
+                curve(axis, kept["at"][0], 1 - np.stack(kept["true"]), design, look)
             axis.set_yscale("symlog", linthresh=_FLOOR)
             axis.set(title=domain.upper(), ylabel="efficiency loss, %", ylim=(0, 100))
             axis.legend(title="mechanism (seeds)", fontsize="small")
@@ -77,7 +57,7 @@ def efficiency(
 def revenue(
     *,
     domains: tuple[Domain, ...] = published.DOMAINS,
-    designs: tuple[Design, ...] = ("mlhca", "boca-default"),
+    designs: tuple[str, ...] = ("mlhca", "boca-default"),
     seeds: int = 20,
     folder: Path = FOLDER,
 ) -> None:
@@ -89,16 +69,22 @@ def revenue(
     rows = []
     for domain in domains:
         for design in designs:
-            if kept := collect(folder, domain, design, seeds):
-                shares, uncleared = column(kept, "revenue"), ~column(kept, "cleared")
-                theirs = published.REVENUE.get(mechanism_of(design), {}).get(domain)
-                compared = compare(percent(shares[uncleared]), theirs)
-                rows.append([domain.upper(), design, *compared, interval(percent(shares))])
+            kept = collect(folder, domain, design, seeds)
+            theirs = published.REVENUE.get(mechanism_of(design), {}).get(domain)
+            compared = compare(Mean(kept["revenue_share"][~kept["cleared"]]), theirs)
+            rows.append([domain.upper(), design, *compared, interval(Mean(kept["revenue_share"]))])
     table("Revenue in % of the optimum", ["domain", "mechanism", *_COMPARISON, "all runs"], rows)
 
 
-def paired(results: Path, /, *, folder: Path = FOLDER) -> None:
-    """Compare the runs in the folder, seed by seed, with the authors' results.
+def paired(
+    results: Path,
+    /,
+    *,
+    designs: tuple[str, ...] = ("ml-cca", "mlhca", "mlca", "boca-default"),
+    seeds: int = 20,
+    folder: Path = FOLDER,
+) -> None:
+    """Compare our runs, seed by seed, with the authors' results.
 
     Parameters
     ----------
@@ -109,22 +95,25 @@ def paired(results: Path, /, *, folder: Path = FOLDER) -> None:
     boca = pd.read_csv(results / "boca_mrvm_per_seed.csv", index_col="seed")
     clock = pd.read_csv(results / "mlcca_per_seed.csv", index_col="seed")
     last = clock[(clock["round"] == QUERIES) & (clock["mechanism"] == "ML-CCA")]
-    pairs = [(d.lower(), "ml-cca", "ML-CCA", each["clock"]) for d, each in last.groupby("domain")]
-    for design in DESIGNS:
-        if mechanism_of(design) == "mlca":
-            pairs.append(("mrvm", design, "MLCA", boca["mvnn_mlca_efficiency"]))
-        elif mechanism_of(design) in ("boca", "mlhca"):
-            pairs.append(("mrvm", design, "BOCA", boca["boca_efficiency"]))
-    rows = []
+    on_mrvm = {"mlca": ("MLCA", "mvnn_mlca"), "boca": ("BOCA", "boca"), "mlhca": ("BOCA", "boca")}
+    pairs, rows = [], []
+    for design in designs:
+        if design == "ml-cca":
+            pairs += [
+                (d.lower(), design, "ML-CCA", it["clock"]) for d, it in last.groupby("domain")
+            ]
+        elif other := on_mrvm.get(mechanism_of(design)):
+            pairs.append(("mrvm", design, other[0], boca[f"{other[1]}_efficiency"]))
     for domain, design, other, theirs in pairs:
-        ours = {x["seed"]: 100 * (1 - x["efficiency"]) for x in collect(folder, domain, design)}
-        if seeds := sorted(ours.keys() & set(theirs.index)):
-            losses = 100 * (1 - theirs[seeds])
-            test = statistics.paired(ours, losses.to_dict())
-            means = f"{np.mean([ours[each] for each in seeds]):.2f}", f"{losses.mean():.2f}"
-            difference = interval(test.difference)
-            p = f"{test.p:.2g}" if len(seeds) >= LEAST_SEEDS else "too few seeds"
-            rows.append([domain.upper(), design, other, len(seeds), *means, difference, p])
+        ours = collect(folder, domain, design, seeds).set_index("seed")["own"]
+        ours, theirs = (100 * (1 - each) for each in ours.align(theirs, join="inner"))
+        test, means = (
+            statistics.paired(ours.to_dict(), theirs.to_dict()),
+            (ours.mean(), theirs.mean()),
+        )
+        p = f"{test.p:.2g}" if len(ours) >= LEAST_SEEDS else "too few seeds"
+        figures = len(ours), *map("{:.2f}".format, means), interval(test.difference), p
+        rows.append([domain.upper(), design, other, *figures])
     header = "domain", "our", "their", "seeds", "ours", "theirs", "difference", "p"
     table("Efficiency loss in %, on the same seeds", header, rows)
 

@@ -10,20 +10,19 @@ def _by_domain(*entries):
     return dict(zip(DOMAINS, entries, strict=True))
 
 
-# By mechanism, and by the entry of a run that says which bids count.
+# By mechanism, and by the entry of a run that says which bids count: its own, the raised ones
+# too, or also the profit-max ones, which give the final efficiency.
 LOSS = {
-    ("cca", "efficiency"): _by_domain((9.60, 1.49), (17.44, 1.60), (0.37, 0.11), (7.53, 0.48)),
+    ("cca", "own"): _by_domain((9.60, 1.49), (17.44, 1.60), (0.37, 0.11), (7.53, 0.48)),
     ("cca", "raised"): _by_domain((6.41, None), (8.40, None), (0.19, None), (7.38, None)),
-    ("cca", "profit_max"): _by_domain((0.00, None), (0.24, None), (0.00, None), (6.82, None)),
-    ("ml-cca", "efficiency"): _by_domain((1.77, 0.68), (8.36, 1.70), (0.41, 0.11), (6.94, 0.24)),
+    ("cca", "efficiency"): _by_domain((0.00, None), (0.24, None), (0.00, None), (6.82, None)),
+    ("ml-cca", "own"): _by_domain((1.77, 0.68), (8.36, 1.70), (0.41, 0.11), (6.94, 0.24)),
     ("ml-cca", "raised"): _by_domain((1.07, 0.37), (3.61, 0.77), (0.07, 0.02), (6.68, 0.22)),
-    ("ml-cca", "profit_max"): _by_domain((0.00, None), (0.05, None), (0.00, None), (6.32, None)),
-    ("mlhca", "efficiency"): _by_domain((0.00, 0.00), (0.04, 0.07), (0.00, 0.00), (4.81, 0.57)),
-    ("mlca", "efficiency"): _by_domain((0.00, 0.00), (0.70, 0.40), (0.23, 0.06), (8.16, 0.41)),
-    ("boca", "efficiency"): _by_domain(None, (0.39, 0.31), (0.06, 0.02), (7.77, 0.35)),
-    ("random", "efficiency"): _by_domain(
-        (30.34, 1.61), (31.73, 2.15), (28.56, 1.74), (48.79, 1.13)
-    ),
+    ("ml-cca", "efficiency"): _by_domain((0.00, None), (0.05, None), (0.00, None), (6.32, None)),
+    ("mlhca", "own"): _by_domain((0.00, 0.00), (0.04, 0.07), (0.00, 0.00), (4.81, 0.57)),
+    ("mlca", "own"): _by_domain((0.00, 0.00), (0.70, 0.40), (0.23, 0.06), (8.16, 0.41)),
+    ("boca", "own"): _by_domain(None, (0.39, 0.31), (0.06, 0.02), (7.77, 0.35)),
+    ("random", "own"): _by_domain((30.34, 1.61), (31.73, 2.15), (28.56, 1.74), (48.79, 1.13)),
 }
 REVENUE = {
     "mlhca": _by_domain((70.15, 4.43), (79.43, 3.05), (56.05, 1.69), (27.97, 2.16)),
@@ -31,8 +30,8 @@ REVENUE = {
 }
 # The queries after which MLHCA beats a mechanism's final efficiency.
 QUERIES_NEEDED = {
-    ("boca", "efficiency"): _by_domain(None, 58, 42, 54),
-    ("ml-cca", "efficiency"): _by_domain(42, 42, 42, 74),
+    ("boca", "own"): _by_domain(None, 58, 42, 54),
+    ("ml-cca", "own"): _by_domain(42, 42, 42, 74),
     ("ml-cca", "raised"): _by_domain(42, 43, 42, 79),
 }
 

@@ -49,6 +49,8 @@ def run(settings: Settings, seed: int, progress: Callable[..., Any] | None = Non
     instance = load_instance(settings, seed)
     mechanism, how = build_mechanism(settings, instance), settings.given("threads")
     how["conduct"] = dict(enumerate(_conducts(settings, instance)))
+    # This readies the bidders too, which would else count against an instance's first auction.
+    optimum = None if instance.solve is None else instance.optimum()
     began, compiling = time.perf_counter(), list[float]()
     with install_timer("numba:compiler_lock", compiling.append):  # it would distort a sweep's mean
         result = simulate(mechanism, instance, seed, watch=watch, **how)
@@ -69,7 +71,7 @@ def run(settings: Settings, seed: int, progress: Callable[..., Any] | None = Non
         "value_queries": result.value_queries,
         "cleared": result.cleared,
         "seconds": seconds,
-        **_scores(result, settings),
+        **_scores(result, optimum, settings),
         **({} if settings.measure is None else settings.measure(result)),
     }
 
@@ -100,10 +102,9 @@ def _conducts(settings: Settings, instance: Instance) -> list[Any]:
     return assign_conducts(conduct, instance.market)
 
 
-def _scores(result: Result, settings: Settings) -> RunRecord:
+def _scores(result: Result, optimum: Any, settings: Settings) -> RunRecord:
     """Return what takes the true values to know. An own instance may have no optimum."""
     instance, errors = result.instance, result.prediction_errors
-    optimum = None if instance.solve is None else instance.optimum()
     scores: RunRecord = {
         "welfare": result.welfare,
         "optimal_welfare": optimum and optimum.welfare,

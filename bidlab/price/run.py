@@ -112,16 +112,9 @@ def _replay(data: Buyers, settings: Settings, seed: int) -> RunRecord:
 
 
 def _auction(data: Buyers, settings: Settings, seed: int) -> RunRecord:
-    bids, how = (
-        data.bids(settings.experts != "myerson"),
-        settings.given(*_SELLER, "experts"),
-    )
-    auction = MultiBuyerAuction(
-        **{"ratio": 1.2} | _range(settings) | how,
-        buyers=bids.shape[1],
-        horizon=len(bids),
-        seed=seed,
-    )
+    bids = data.bids(top_two=settings.experts != "myerson")
+    how: Any = {"ratio": 1.2} | _range(settings) | settings.given(*_SELLER, "experts")
+    auction = MultiBuyerAuction(**how, buyers=bids.shape[1], horizon=len(bids), seed=seed)
     best, experts = auction.best_in_hindsight(bids), auction.experts
     paid = np.array([experts.winner(best.expert, row)[1] for row in bids])
     reserve = (

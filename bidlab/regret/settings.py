@@ -15,8 +15,8 @@ ROUNDS, HIGH = 10_000, 1e6  # for an adversary that has no default of its own
 class Settings(Base):
     """Measure learners' regret against each action, beside their bounds.
 
-    The seeds are 1-5 by default. Several values of --high or --rounds, with --plot, draw the regret
-    against the upper bound or the horizon.
+    The seeds are 1-5 by default.
+    With several values of --high or --rounds, --plot draws the regret against them.
     """
 
     seeds: ClassVar[str] = "1-5"

@@ -58,13 +58,13 @@ def _facts(identities: Collection[Identity], view: View) -> dict[Identity, Facts
     for one, each in facts.items():
         each["bidlab"] = one.bidlab
         for key in each:
+            if key in view.capitals and key not in one.fingerprints:
+                each[key] = str(each[key]).upper()
             digests[key, str(each[key])].add(one.fingerprints.get(key))
     for one, each in facts.items():
         for key in each:
             if key in one.fingerprints and len(digests[key, str(each[key])]) > 1:
                 each[key] = f"{each[key]} #{one.fingerprints[key][:6]}"
-            elif key in view.capitals and key not in one.fingerprints:
-                each[key] = str(each[key]).upper()
     return facts
 
 

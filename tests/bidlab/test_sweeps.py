@@ -19,6 +19,7 @@ from bidlab.runs.plan import make_plan
 from bidlab.runs.runner import execute
 from bidlab.runs.store import Store
 from bidlab.runs.sweep_file import read_plan
+from bidlab.slots import part_name
 
 QUICK = {"domain": "srvm", "mechanism": "cca", "clock_rounds": 5}
 SALE = "version = 1\nitems.pen = 1\nbidders.ann.additive.pen = {}\nbidders.bob.additive.pen = 3\n"
@@ -229,6 +230,13 @@ def test_own_rules_and_mechanisms_are_compared_with_named_ones(tmp_path):
     assert by_setting["mine"] == by_setting["CCA, price rule Scaling(factor=2)"] == direct
     assert by_setting["CCA, price rule Scaling(factor=3)"] != direct
     assert "Scaling(factor=3)" in bidlab.report(tmp_path).page.read_text()
+
+
+def test_an_own_part_is_not_taken_for_the_name_that_it_resembles():
+    own = CCA(Increment(0.1), activity_rules=[], payments="pay-as-bid", clock_rounds=1_000_000)
+    assert part_name(own) == "CCA"
+    runs = bidlab.sweep("auction", **QUICK | {"mechanism": ["cca", own]})
+    assert runs["setting"].nunique() == runs["revenue"].nunique() == 2
 
 
 def test_renaming_costs_no_run(tmp_path):

@@ -6,7 +6,6 @@ from math import comb
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import yen
-from scipy.spatial.distance import cdist
 
 from auctions.domains.cats.book import BIDS, GOODS, Offer, check_size, to_instance
 from auctions.domains.drawing import generator
@@ -51,7 +50,7 @@ class _Railway:
 
     def __init__(self, cities: int, rng: np.random.Generator) -> None:
         places = rng.random((cities, 2))
-        self.rng, self.distances = rng, cdist(places, places)
+        self.rng, self.distances = rng, np.linalg.norm(places[:, None] - places, axis=-1)
         nearest = self.distances.argsort(axis=1)[:, 1 : _NEAREST + 1].tolist()
         links = {(min(a, b), max(a, b)) for a, hers in enumerate(nearest) for b in hers}
         while len(links) < min(_EDGES_PER_CITY * cities, comb(cities, 2)):
