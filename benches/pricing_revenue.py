@@ -11,10 +11,10 @@ from bidlab.files.buyers import read_buyers
 from multiscale import AuctionPricer, PostedPricer, best_fixed_price, values
 from multiscale.pricing.algorithms import FULL_INFORMATION
 
-POSTED = ["guarded-ucb", "bandit-msmw", "bandit-msmw-all", "anytime-bandit", "exp3", "ucb1"]
+POSTED = ["guarded-demand", "bandit-msmw", "bandit-msmw-all", "anytime-bandit", "exp3", "ucb1"]
 POSTED += ["thompson", "blum-hartline-exp3", "kleinberg-leighton"]
 AUCTION = ["guarded-leader", "msmw", "anytime-prod", "hedge", "leader", "blum-hartline"]
-DEFAULTS = ["guarded-ucb", "guarded-leader"]
+DEFAULTS = ["guarded-demand", "guarded-leader"]
 
 
 def share(name, stream, rounds, high, grid=True):
@@ -64,14 +64,14 @@ def main(*files: Path):
         for block in (300, 1000, 3000)
         for factor in (10, 100)
     }
-    compare("rows x factor", ["guarded-ucb", "bandit-msmw", "guarded-leader"], jumps)
+    compare("rows x factor", ["guarded-demand", "bandit-msmw", "guarded-leader"], jumps)
 
     real = {}
     for file in files:
         amounts = read_buyers(file).amounts
         real[file.stem] = (lambda *_, fixed=amounts: fixed, amounts.size, 1e6, False)
     if real:
-        compare("file", ["guarded-ucb", "bandit-msmw", "exp3", "guarded-leader", "msmw"], real)
+        compare("file", ["guarded-demand", "bandit-msmw", "exp3", "guarded-leader", "msmw"], real)
 
 
 if __name__ == "__main__":

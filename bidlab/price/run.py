@@ -14,7 +14,15 @@ from bidlab.runs.inputs import once
 from bidlab.runs.records import RunRecord
 from bidlab.settings import SettingError, UnusedError
 from bidlab.slots import part_name
-from multiscale import AuctionPricer, Menu, MultiBuyerAuction, PostedPricer, Sales, best_fixed_price
+from multiscale import (
+    AuctionPricer,
+    Menu,
+    MultiBuyerAuction,
+    PostedPricer,
+    Sales,
+    best_fixed_price,
+    fit_demand,
+)
 from multiscale.checks import Floats
 from multiscale.pricing.algorithms import FULL_INFORMATION, POSTED, SINGLE_SCALE
 from multiscale.pricing.experts import ReserveAndCap
@@ -168,8 +176,8 @@ def _recommend(data: Buyers, settings: Settings, seed: int) -> RunRecord:
     distinct = np.unique(logged[logged > 0])
     if not distinct.size:
         raise ValueError(f"every price in {settings.file} is 0")
-    pricer = PostedPricer(prices=_menu_around(distinct, settings), cost=cost, seed=seed)
-    pricer.warm_start(logged, sold)
+    fit = fit_demand(logged[logged > 0], sold[logged > 0], 1, cost=cost, menu=_menu(settings))
+    estimate = fit.estimate()
 
     edges = (
         distinct if distinct.size <= LOG_ROWS else np.geomspace(distinct[0], distinct[-1], LOG_ROWS)
@@ -177,30 +185,20 @@ def _recommend(data: Buyers, settings: Settings, seed: int) -> RunRecord:
     bins = np.unique(np.searchsorted(edges, logged, side="right"), return_inverse=True)[1]
     offers, sales = np.bincount(bins), np.bincount(bins, sold).astype(int)
     prices = np.array([float(f"{price:.10g}") for price in np.bincount(bins, logged) / offers])
-    # One lucky sale must not make a price the best: rank by a lower bound on the demand.
-    lower = (sales + 1 - np.sqrt(2 * sales * (offers - sales) / offers + 1)) / (offers + 2)
-    best = ((prices - cost) * lower).argmax()
     return {
         "rounds": logged.size,
         "revenue": float(logged @ sold),
         "market_share": float(sold.mean()),
-        "next_price": pricer.prices.item(pricer.probabilities.argmax()),
-        "best_price": prices.item(best),
-        "best_revenue": float(prices[best] * sales[best] / offers[best] * logged.size),
+        "next_price": estimate.next_price,
+        "best_price": estimate.best_price,
+        "best_revenue": float(
+            estimate.best_price * estimate.demand(estimate.best_price).mean * logged.size
+        ),
         "log": {"price": prices.tolist(), "offers": offers.tolist(), "sales": sales.tolist()},
     }
 
 
-def _menu_around(logged: Floats, settings: Settings) -> Floats:
-    """Return the user's menu, or a few logged prices as they are with a grid around them."""
-    low = max(logged[0] / 4, settings.cost * 1.01)
-    around: Any = {} if settings.prices else {"low": low, "high": 4 * max(logged[-1], low)}
-    grid = Menu(**around | settings.given(*_MENU)).prices
-    if settings.prices is not None:
-        return grid
-    bounds = settings.low or 0, settings.high or np.inf
-    grid = np.clip([float(f"{price:.3g}") for price in grid], *bounds)
-    if logged.size > LOG_ROWS:
-        return grid
-    kept = logged[(logged >= bounds[0]) & (logged <= bounds[1])]
-    return np.append(kept, grid[(np.abs(np.log(grid[:, None] / kept)) > 0.05).all(axis=1)])
+def _menu(settings: Settings) -> Floats | None:
+    """Return the prices that the user allows, if any were named."""
+    named = settings.given("low", "high", "prices")
+    return Menu(**settings.given(*_MENU)).prices if named else None

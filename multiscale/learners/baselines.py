@@ -95,7 +95,7 @@ class Counting(Bandit):
         self._table[RANGE] = self.ranges
 
     def learn(self, round_: int, arm: int, probability: float, reward: float) -> None:
-        _count(self._table, arm, reward)
+        count_reward(self._table, arm, reward)
 
 
 class UCB1(Counting):
@@ -137,12 +137,12 @@ class Thompson(Counting):
     def probabilities(self) -> Floats:
         """An estimate from 1,000 draws, which leave the learner's own generator alone."""
         rng = np.random.default_rng(self.rounds)
-        arms = [_best_sample(self._table, rng) for _ in range(1000)]
+        arms = [best_sample(self._table, rng) for _ in range(1000)]
         return np.bincount(arms, minlength=self.ranges.size) / len(arms)
 
     def draw(self) -> tuple[int, float]:
         self.rounds += 1
-        return _best_sample(self._table, self._rng), math.nan
+        return best_sample(self._table, self._rng), math.nan
 
     def play(self, rewards: Floats) -> Indices:
         arms = np.empty(len(rewards), dtype=np.int64)
@@ -152,7 +152,8 @@ class Thompson(Counting):
 
 
 @kernel(allocates=False)
-def _count(table: Floats, arm: int, reward: float) -> None:
+def count_reward(table: Floats, arm: int, reward: float) -> None:
+    """Add a pull of `arm` to the table."""
     table[PULLS, arm] += 1
     table[SUCCESSES, arm] += min(reward / table[RANGE, arm], 1.0)
 
@@ -178,11 +179,12 @@ def _highest_bound(table: Floats, rounds: int) -> int:
 def _play_ucb(table: Floats, rounds: int, rewards: Floats, arms: Indices) -> None:
     for t in range(arms.size):
         arms[t] = _highest_bound(table, rounds + t)
-        _count(table, arms[t], rewards[t, arms[t]])
+        count_reward(table, arms[t], rewards[t, arms[t]])
 
 
 @kernel()
-def _best_sample(table: Floats, rng: np.random.Generator) -> int:
+def best_sample(table: Floats, rng: np.random.Generator) -> int:
+    """Return the action with the highest draw."""
     best, highest = 0, -1.0
     for i in range(table.shape[1] - 1, -1, -1):
         if table[RANGE, i] > highest:  # otherwise no draw could win
@@ -196,5 +198,5 @@ def _best_sample(table: Floats, rng: np.random.Generator) -> int:
 @kernel()
 def _play_thompson(table: Floats, rng: np.random.Generator, rewards: Floats, arms: Indices) -> None:
     for t in range(arms.size):
-        arms[t] = _best_sample(table, rng)
-        _count(table, arms[t], rewards[t, arms[t]])
+        arms[t] = best_sample(table, rng)
+        count_reward(table, arms[t], rewards[t, arms[t]])

@@ -16,7 +16,8 @@ from multiscale.learners.baselines import UCB1, Exp3, Hedge, Thompson
 from multiscale.learners.leader import BlumHartline, FollowTheLeader, GuardedLeader
 from multiscale.learners.msmw import MSMW, Prod
 from multiscale.learners.msmwc import MsMwC
-from multiscale.pricing.guarded_ucb import GuardedUCB
+from multiscale.pricing.discounted import DiscountedThompson, DiscountedUCB
+from multiscale.pricing.guarded_demand import GuardedDemand
 from multiscale.pricing.menu import Menu
 
 
@@ -59,8 +60,10 @@ FULL_INFORMATION: Builders = {
     "leader": lambda it: FollowTheLeader(it.ranges, **it.untuned()),
     "blum-hartline": _blum_hartline,
 }
+DEFAULT_POSTED = "guarded-demand"
+RENAMED = {"guarded-ucb": DEFAULT_POSTED}  # sweep files of 0.2.0 may name its default
 BANDIT: Builders = {
-    "guarded-ucb": lambda it: GuardedUCB(it.ranges, prior=it.prior, seed=it.seed),
+    DEFAULT_POSTED: lambda it: GuardedDemand(it.ranges, prior=it.prior, seed=it.seed),
     "bandit-msmw": lambda it: BanditMSMW(it.ranges, exploration=it.prior, **it.tuning()),
     "bandit-msmw-all": lambda it: BanditMSMW(
         it.ranges, tuning="all-actions", exploration=it.prior, **it.tuning()
@@ -69,6 +72,8 @@ BANDIT: Builders = {
     "exp3": lambda it: Exp3(it.ranges, **it.tuning("gamma")),
     "ucb1": lambda it: UCB1(it.ranges, seed=it.seed),
     "thompson": lambda it: Thompson(it.ranges, seed=it.seed),
+    "discounted-ucb": lambda it: DiscountedUCB(it.ranges, **it.tuning("forgetting")),
+    "discounted-thompson": lambda it: DiscountedThompson(it.ranges, **it.tuning("forgetting")),
     "blum-hartline-exp3": lambda it: Exp3(it.ranges, exploration=it.ranges, **it.tuning("gamma")),
 }
 # Kleinberg and Leighton's pricers are a bandit on an even grid of (T / ln T)^power prices.
@@ -77,7 +82,7 @@ POSTED: Builders = {**BANDIT, **{name: BANDIT[base] for name, (base, _) in EVEN_
 
 # These work on the scale of the highest price, so they must be told it.
 SINGLE_SCALE = {"hedge", "blum-hartline", "exp3", "ucb1", "thompson", "blum-hartline-exp3"}
-SINGLE_SCALE |= EVEN_GRIDS.keys()
+SINGLE_SCALE |= {"discounted-ucb", "discounted-thompson", *EVEN_GRIDS}
 Algorithm = str | Callable[..., Learner]
 
 
@@ -89,6 +94,7 @@ def build(algorithm: Algorithm, builders: Builders, problem: Problem) -> Any:
     """
     if callable(algorithm):
         return algorithm(problem.ranges, **_keywords(algorithm, problem))
+    algorithm = RENAMED.get(algorithm, algorithm)
     if algorithm not in builders:
         raise ValueError(f"unknown algorithm {algorithm!r}; choose from {', '.join(builders)}")
     if algorithm in SINGLE_SCALE and problem.prior is not None:

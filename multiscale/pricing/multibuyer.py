@@ -16,6 +16,7 @@ from multiscale.pricing.pricers import AuctionPricer
 from multiscale.pricing.seller import Sales, Seller
 
 MAX_BUYERS = 100_000
+_SPAN = 1e18
 
 
 class Award(NamedTuple):
@@ -40,7 +41,8 @@ class MultiBuyerAuction(Seller[FullInformation]):
     Parameters
     ----------
     low, high, ratio, prices, cost, algorithm, horizon, epsilon, seed
-        As for `AuctionPricer`.
+        As for `AuctionPricer`. The auctions grow with the square of the prices, so without `high`
+        the grid has a `ratio` of 1.2, and ends 1e18 times above its start.
     experts
         "reserve-and-cap": second-price auctions, for any number of buyers. "myerson": all
         Myerson-type auctions, which can favour a buyer, but are too many beyond 10 prices for two
@@ -62,7 +64,7 @@ class MultiBuyerAuction(Seller[FullInformation]):
         low: float | None = None,
         high: float | None = None,
         *,
-        ratio: float = 1.1,
+        ratio: float | None = None,
         prices: ArrayLike | None = None,
         cost: float = 0.0,
         experts: Literal["reserve-and-cap", "myerson"] = "reserve-and-cap",
@@ -74,7 +76,8 @@ class MultiBuyerAuction(Seller[FullInformation]):
     ) -> None:
         if experts not in ("reserve-and-cap", "myerson"):
             raise ValueError(f"experts must be 'reserve-and-cap' or 'myerson', got {experts!r}")
-        self.menu = menu = Menu(low, high, ratio=ratio, prices=prices, cost=cost)
+        ratio = (1.2 if high is None else 1.1) if ratio is None else ratio
+        self.menu = menu = Menu(low, high, ratio=ratio, prices=prices, cost=cost, span=_SPAN)
         self.buyers = count(buyers, "buyers", MAX_BUYERS) if experts == "myerson" else None
         tops = self.experts.tops
         if (prior := menu.summable_prior()) is not None:  # auctions of one range share its weight
@@ -142,7 +145,7 @@ class MultiBuyerAuction(Seller[FullInformation]):
     def _margins(self, payments: Floats) -> Floats:
         return np.maximum(payments - self.menu.cost, 0) if self.menu.cost else payments
 
-    def _play(self, values: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    def _play(self, values: Floats, rows: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         payments = self.experts.payments(values)
         paid = payments[np.arange(len(values)), self.learner.play(self._margins(payments))]
         return paid, paid > 0

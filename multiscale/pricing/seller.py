@@ -85,12 +85,15 @@ class Seller(Stateful, ABC, Generic[Kind]):
             self.sales += 1
             self.revenue += payment
 
-    def _replay(self, values: Floats, width: int, trace: bool) -> Sales:
+    def _replay(
+        self, values: Floats, width: int, trace: bool, features: Floats | None = None
+    ) -> Sales:
+        features = np.empty((len(values), 0)) if features is None else features
         rounds, sales, revenue = len(values), 0, 0.0
         all_prices, all_sold = (np.empty(rounds), np.empty(rounds, bool)) if trace else (None, None)
         for rows in stretches(rounds, width):
-            prices, sold = self._play(values[rows])
-            units, taken = int(np.count_nonzero(sold)), float(prices @ sold)
+            prices, sold = self._play(values[rows], features[rows])
+            units, taken = int(np.count_nonzero(sold)), float(prices.compress(sold).sum())
             sales, revenue = sales + units, revenue + taken
             self._offered += sold.size
             self.rounds += sold.size
@@ -102,8 +105,8 @@ class Seller(Stateful, ABC, Generic[Kind]):
         return Sales(rounds, sales, revenue, profit, all_prices, all_sold)
 
     @abstractmethod
-    def _play(self, values: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-        """Play a stretch of rounds; return each one's price, and whether it was paid."""
+    def _play(self, values: Floats, rows: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+        """Play rounds with these values and features; return each price, and if it was paid."""
 
     def __repr__(self) -> str:
         return (

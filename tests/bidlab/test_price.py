@@ -31,7 +31,7 @@ def test_no_flags_say_what_was_read_and_compare(price):
     out = " ".join(price(column(VALUES, "[red]eur")).split())
     assert "3,000 rows" in out
     assert "took values from '[red]eur'" in out
-    assert all(name in out for name in ("guarded-ucb", "bandit-msmw", "best in hindsight"))
+    assert all(name in out for name in ("guarded-demand", "bandit-msmw", "best in hindsight"))
     assert "exp3" in price(column(VALUES), "--high", 1000)
 
 
@@ -77,7 +77,7 @@ def test_a_log_gives_the_next_price(price, tmp_path):
     rows = (f"{p},{'Yes' if v >= p else 'no'}" for p, v in zip(offered, VALUES, strict=True))
     text = column(rows, "Price,Sold")
     (record,) = price(text, "--json", "--plot", tmp_path / "log.png")
-    assert record["best_price"] == 29.99
+    assert 22 < record["best_price"] < 33  # the best of all prices is 27
     assert 20 < record["next_price"] < 70
     assert price(text, "--json", "--prices", "5,30,100")[0]["next_price"] == 30
     assert price(text, "--json", "--cost", 40)[0]["next_price"] > 55

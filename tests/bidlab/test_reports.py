@@ -76,7 +76,17 @@ def test_regret_and_price_sweeps_resume_and_end_in_a_report(tmp_path):
             == 0
         )
         assert (
-            main(["price", str(values), "--algorithms", "guarded-ucb", "--high", "10,100", *shared])
+            main(
+                [
+                    "price",
+                    str(values),
+                    "--algorithms",
+                    "guarded-demand",
+                    "--high",
+                    "10,100",
+                    *shared,
+                ]
+            )
             == 0
         )
 

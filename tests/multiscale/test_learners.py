@@ -80,7 +80,7 @@ def test_a_bad_reward_changes_nothing(name, bad):
     np.testing.assert_equal(learner.to_dict(), before)
 
 
-@pytest.mark.parametrize("name", sorted(ALL.keys() - {"thompson"}))
+@pytest.mark.parametrize("name", sorted(ALL.keys() - {"thompson", "discounted-thompson"}))
 def test_a_choice_reports_its_probability(name):
     learner = make(name)
     learner.run(sales(300))

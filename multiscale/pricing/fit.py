@@ -1,0 +1,200 @@
+"""A demand curve from a shop's records: a log of offers, or totals for each day."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from multiscale.checks import Floats, number
+from multiscale.pricing.counts import MAX_COUNT, check_counts
+from multiscale.pricing.estimate import Effect, Estimate, effects, typical
+from multiscale.pricing.features import Features
+from multiscale.pricing.menu import MAX_PRICE, Menu
+from multiscale.pricing.model.belief import Belief
+from multiscale.pricing.model.filters import PRICE, SALES, VISITORS
+
+BEYOND = 1.5  # the best price is sought up to this factor outside the prices tried
+UNSEEN = 0.01  # where visitors were not counted, this share of them is taken to have bought
+SPAN = 5000  # the records' time span, in the visitors by which the model measures drift
+PERIODS = 500  # the most that the span is cut into
+VAGUEST = 0.5  # the standard error of the elasticity beyond which the prices vary too little
+
+
+@dataclass(frozen=True)
+class DemandFit:
+    """What a shop's records say about its demand, as of their last date.
+
+    Attributes
+    ----------
+    per_visitor
+        Whether demand is the chance that a visitor buys. If not, it is the units sold in a row.
+    prices_vary
+        Whether the prices vary enough to tell how demand responds. If not, the best price and its
+        interval are mostly the prior's.
+    tried
+        The lowest and highest price in the records.
+    dispersion
+        How many times as much the sales vary as chance alone would make them.
+    """
+
+    per_visitor: bool
+    prices_vary: bool
+    tried: tuple[float, float]
+    dispersion: float
+    _belief: Belief = field(repr=False)
+    _features: Features = field(repr=False)
+    _menu: Menu = field(repr=False)
+    _scale: float = field(repr=False)
+
+    def estimate(self, features: Any = None) -> Estimate:
+        """Return the demand and the best price for these features, or for each `Effect`'s base."""
+        if features is None:
+            return self._typical
+        return self._estimate(self._features.known_row(features))
+
+    def effects(self) -> list[Effect]:
+        """Return what each feature does to the best price, with an interval."""
+        return effects(self._belief, self._features, self._menu.prices, self._menu.cost)
+
+    @cached_property
+    def _typical(self) -> Estimate:
+        return self._estimate(typical(self._belief, self._features))
+
+    def _estimate(self, row: Floats) -> Estimate:
+        draws = self._belief.draws(row)
+        return Estimate(lambda at: self._scale * draws(at), self._menu.prices, self._menu.cost)
+
+
+def fit_demand(
+    prices: ArrayLike,
+    sales: ArrayLike,
+    visitors: ArrayLike | None = None,
+    *,
+    dates: ArrayLike | None = None,
+    features: Any = None,
+    cost: float = 0.0,
+    menu: ArrayLike | None = None,
+) -> DemandFit:
+    """Fit the default pricer's smooth model of demand to records.
+
+    Prices that were not set at random can mislead: a shop that raises them when demand is high
+    makes buyers seem not to mind.
+
+    Parameters
+    ----------
+    prices, sales
+        Each row's price, and the units sold at it.
+    visitors
+        Each row's visitors; 1 for a log of single offers. Without them, rows must cover like spans
+        of time, and the sales may be in any unit.
+    dates
+        Each row's time, as a number, a date or ISO text, in any order. With them demand may drift.
+    features
+        A data frame, or a mapping of names to columns, of numbers or text.
+    cost
+        What a sale costs the seller.
+    menu
+        The prices to choose from. By default, all with three digits that are near those tried.
+
+    Examples
+    --------
+    >>> fit = fit_demand(prices=[10, 20, 30, 40], sales=[905, 590, 290, 128], visitors=1000)
+    >>> round(fit.estimate().best_price), fit.prices_vary
+    (18, True)
+    """
+    counts = check_counts(prices, MAX_COUNT if visitors is None else visitors, sales)
+    if not counts[:, VISITORS].any():
+        raise ValueError("there are no visitors to learn from")
+    if visitors is None:
+        if not counts[:, SALES].any():
+            raise ValueError("nothing was sold, and without visitors that says nothing of demand")
+        counts[:, VISITORS] = max(counts[:, SALES].mean() / UNSEEN, counts[:, SALES].max())
+    scale = counts.item(0, VISITORS) if visitors is None else 1.0
+    if features is not None and not hasattr(features, "keys"):
+        raise ValueError("features must be a data frame, or a mapping of names to columns")
+    table = None if features is None else {str(name): features[name] for name in features}
+    coder = Features(list(table or ()))
+    rows, codes = coder.rows(table or None, len(counts))
+    times = _times(dates, len(counts))
+    order = np.argsort(times, kind="stable")
+    order = order[counts[order, VISITORS] > 0]
+    counts, times = np.hstack([counts, rows])[order], times[order]
+
+    low, high = counts[:, PRICE].min(), counts[:, PRICE].max()
+    choices = _choices(low, high, number(cost, "cost", 0, MAX_PRICE)) if menu is None else menu
+    whole = visitors is not None or not (counts[:, SALES] % 1).any()
+    dispersion, error = _regress(counts, codes, dates is not None, whole)
+    counts[:, VISITORS : SALES + 1] /= dispersion
+
+    belief = Belief(np.log(low * high) / 2, max(np.log(high / low), 2.0), rows.shape[1])
+    for feature, category in coder.adopt(codes):
+        belief.add_category(feature, category)
+    periods = np.round(times * PERIODS)
+    starts = np.unique(periods, return_index=True)[1]
+    gaps = np.diff(periods[starts], prepend=0) * SPAN / PERIODS
+    for gap, period in zip(gaps, np.split(counts, starts[1:]), strict=True):
+        belief.wait(gap)
+        belief.learn_log(period)
+    facts = visitors is not None, error < VAGUEST, (float(low), float(high)), dispersion
+    return DemandFit(*facts, belief, coder, Menu(prices=choices, cost=cost), scale)
+
+
+def _times(dates: ArrayLike | None, size: int) -> Floats:
+    """Return the dates as shares of their span."""
+    if dates is None:
+        return np.zeros(size)
+    times = np.asarray(dates)
+    if times.dtype.kind not in "iuf":
+        try:
+            times = times.astype("datetime64[s]")
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"dates must be numbers, dates or ISO text: {error}") from None
+        times = (times - np.datetime64("2000-01-01")) / np.timedelta64(1, "s")
+    if times.shape != (size,):
+        raise ValueError(f"{size} rows have dates of shape {times.shape}")
+    if not np.isfinite(times).all():
+        raise ValueError(f"dates[{np.isfinite(times).argmin()}] is missing")
+    return (times - times.min()) / (np.ptp(times) or 1)
+
+
+def _choices(low: float, high: float, cost: float) -> Floats:
+    grid = np.geomspace(max(low / BEYOND, cost), max(high, cost) * BEYOND, 5000)
+    return np.array([float(f"{price:.3g}") for price in grid])
+
+
+def _regress(
+    counts: Floats, codes: list[dict[str, int] | None], dated: bool, whole: bool
+) -> tuple[float, float]:
+    """Return the dispersion about a logistic regression, and the elasticity's standard error.
+
+    Real totals vary with the weather and the weekday. Counts divided by the dispersion carry the
+    information that they really hold (Wedderburn's quasi-likelihood).
+    """
+    visitors, sales, logs = counts[:, VISITORS], counts[:, SALES], np.log(counts[:, PRICE])
+    columns = [np.ones(len(counts))]
+    for column, known in zip(counts[:, SALES + 1 :].T, codes, strict=True):
+        spread = [(column - column.mean()) / (column.std() or 1)]
+        columns += [column == code for code in range(1, len(known))] if known else spread
+    others, rate = np.column_stack(columns), (sales.sum() + 0.5) / (visitors.sum() + 1)
+    # The part of the log prices that the features do not explain is all that shows the elasticity.
+    root = np.sqrt(visitors)
+    logs = logs - others @ np.linalg.lstsq(others * root[:, None], logs * root)[0]
+    information = visitors @ logs**2 * rate / (1 - rate)
+
+    dispersion = 1.0
+    if visitors.max() > 1 or not whole:
+        design = np.column_stack([others, logs, logs**2])
+        chance = (sales + rate) / (visitors + 1)
+        for _ in range(10):  # iteratively reweighted least squares
+            root = np.sqrt(visitors * chance * (1 - chance))
+            target = root * np.log(chance / (1 - chance)) + (sales - visitors * chance) / root
+            weights, _, rank, _ = np.linalg.lstsq(design * root[:, None], target, rcond=1e-9)
+            chance = 1 / (1 + np.exp(-np.clip(design @ weights, -25, 25)))
+        residuals = (sales - visitors * chance) / np.sqrt(visitors * chance * (1 - chance))
+        if (freedom := len(counts) - rank) > 0:
+            # Drift leaves the differences from one date to the next almost as they are.
+            squares = np.diff(residuals) ** 2 / 2 if dated else residuals**2
+            dispersion = max(float(squares.sum() / freedom), 1.0 if whole else 1e-4 * sales.mean())
+    return dispersion, float(np.sqrt(dispersion / max(information, 1e-300)))

@@ -1,0 +1,234 @@
+"""The posterior over smooth demand curves that may drift, and may depend on features."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from multiscale.checks import Floats
+from multiscale.pricing.model import filters
+from multiscale.pricing.model.curve import CEILING, FLATTEST, LEVEL, SIZE, SLOPE, tabulate
+from multiscale.pricing.model.filters import CATEGORY, FEATURE, PRICE, SALES, VISITORS
+from multiscale.state import Stateful
+
+# The kinds of market, each a row of filters: its prior weight, the logit of its ceiling, and the
+# mean and deviation of its slope. Lognormal values have a slope of about 1.7 / sigma.
+KINDS = np.array(
+    [
+        (0.60, 5.0, 1.7, 1.5),  # every visitor would buy at some price, and values vary widely
+        (0.15, 5.0, 7.0, 4.0),  # or are much alike
+        (0.05, 0.5, 3.5, 2.5),  # only 60% would, and so on down to 0.2%
+        (0.05, -1.5, 3.5, 2.5),
+        (0.05, -3.0, 3.5, 2.5),
+        (0.05, -4.5, 3.5, 2.5),
+        (0.05, -6.0, 3.5, 2.5),
+    ]
+)
+HEADROOM = 0.8  # the deviation of the ceiling's logit: half the way to the next kind
+BENDING = np.array([0.3, 0.3, 0.15, 0.05])  # deviations that allow uniform or lognormal values
+STEEPNESS = 2.0  # a usual slope, which turns a move of the log price into one of the logit
+EFFECT = 0.3  # on the log price, of one standard deviation of a number
+SEGMENTS = 1.0, 0.5  # a category's effect on slope and ceiling; its prices may be anywhere
+
+# Drift is the variance of the log price per visitor: none, four rates ten times apart, and a jump.
+RATES = np.array([0, 7e-7, 7e-6, 7e-5, 7e-4, 0.5])
+CALMING = RATES / (1 + 3 * RATES)  # the chance of slowing: after a move of 1, or 5 visitors' jump
+CHANGES = 0.2  # to each faster rate, while the number of visitors grows by a factor of e
+YOUTH = 300  # the visitors that a new market counts as having had
+RESHAPING = 0.005  # the drift of slope and ceiling, as a share of that of the log price
+SETTLED = 2000  # sales after which only the likeliest ceiling is followed
+
+DRAWS = 2000  # curves behind an interval
+
+
+class Belief(Stateful):
+    """A table of filters, and how well each has predicted.
+
+    Parameters
+    ----------
+    middle, width
+        The mean and deviation of the log price at which half of the possible buyers buy.
+    features
+        The number of features.
+
+    Attributes
+    ----------
+    visitors, sales
+        What it has learned from.
+    news
+        The share of the latest outcomes' variance that was due to the unknown curve.
+    """
+
+    def __init__(self, middle: float, width: float, features: int = 0) -> None:
+        self.pivot, self.width, self._age = middle, width, float(YOUTH)
+        self.visitors, self.sales, self.news = 0.0, 0.0, 1.0
+        rows, ceilings, slopes, doubts = KINDS.T
+        means, deviations = np.zeros((2, len(KINDS), SIZE))
+        means[:, CEILING], means[:, SLOPE] = ceilings, slopes
+        deviations[:, :CEILING], deviations[:, CEILING] = BENDING, HEADROOM
+        deviations[:, SLOPE], deviations[:, LEVEL] = doubts, slopes * width
+        self.means = means.repeat(RATES.size, axis=0)
+        self.covs = (deviations[:, None] ** 2 * np.eye(SIZE)).repeat(RATES.size, axis=0)
+        columns = 0.5 ** np.arange(1.0, RATES.size + 1)
+        self.weights = np.outer(rows, columns / columns.sum()).ravel()
+        self.roles, self.terms = np.arange(SIZE), np.full((SIZE, 3), -1.0)
+        self._moments = np.zeros((4, features))  # count, first value, sums of gaps and of squares
+        self._precisions = np.zeros(features)  # of the prior on each number's weight
+
+    @property
+    def state(self) -> tuple[Floats, Floats, Floats, np.ndarray, Floats]:
+        """The arrays that the kernels take."""
+        return self.means, self.covs, self.weights, self.roles, self.terms
+
+    def wait(self, visitors: float) -> None:
+        """Let the market drift for as long as it takes these visitors to come."""
+        filters.drift(*self.state[:4], RATES, CALMING, CHANGES / self._age, RESHAPING, visitors)
+        self._age += visitors
+
+    def learn(self, counts: Floats, visitors: float, sales: float, heard: float = 1.0) -> float:
+        """Learn from rows of price, visitors, sales and features; return their log-likelihood."""
+        if self._precisions.size:
+            self._standardise(counts[:, SALES + 1 :])
+        evidence, news = filters.learn(*self.state, counts, self.pivot, heard)
+        self.news = news if visitors else self.news
+        self.visitors += visitors
+        self.sales += sales
+        if self.weights.size > RATES.size:
+            self._prune()
+        return evidence
+
+    def learn_log(self, counts: Floats) -> float:
+        """Like `learn`, for many counts of one period, whatever their order.
+
+        Each filter is linear about what it has seen so far. So it sees a little of every price
+        first, not all of the cheapest.
+        """
+        counts = pooled(counts)
+        counts = counts[np.random.default_rng(0).permutation(len(counts))]
+        visitors, sales = counts[:, VISITORS].sum(), counts[:, SALES].sum()
+        # Each portion adds half of what is known, and at least one visitor at each price.
+        evidence, done = 0.0, 0.0
+        while done < visitors:
+            step = max(self.visitors / 2, len(counts)) if len(counts) > 1 else visitors
+            step = min(step, visitors - done)
+            portion = counts.copy()
+            portion[:, VISITORS : SALES + 1] *= step / visitors
+            evidence += self.learn(portion, step, sales * step / visitors)
+            done = visitors if step == visitors - done else done + step
+        return evidence
+
+    def sample(self) -> Floats:
+        """Return `DRAWS` draws of all terms. They depend on the posterior alone."""
+        noise = np.random.default_rng(0).standard_normal((DRAWS, self.roles.size))
+        ends = np.round(np.cumsum(self.weights) * DRAWS).astype(int)
+        for mean, cov, draws in zip(self.means, self.covs, np.split(noise, ends[:-1]), strict=True):
+            if len(draws):
+                scales = np.sqrt(np.diag(cov))  # the features' units may be far apart
+                values, vectors = np.linalg.eigh(cov / np.outer(scales, scales))
+                draws[1::2] = -draws[: len(draws) - 1 : 2]
+                draws[:] = mean + draws @ (vectors * np.sqrt(abs(values))) @ vectors.T * scales
+        return noise
+
+    def draws(self, row: Floats, sample: Floats | None = None) -> Callable[[Floats], Floats]:
+        """Return a function from prices to this buyer's chances of buying, a row for each draw."""
+        x = np.empty(self.roles.size)
+        filters.design(self.terms, row, x)
+        terms = self.sample() if sample is None else sample
+        curves = (terms * x) @ np.eye(SIZE)[self.roles]
+        known = np.polyfit(curves[:, SLOPE], curves[:, LEVEL], 1)[0]  # as in `filters.sample`
+        flat = np.maximum(FLATTEST - curves[:, SLOPE], 0)
+        curves[:, LEVEL] += flat * known
+        curves[:, SLOPE] += flat
+
+        def demand(prices: Floats) -> Floats:
+            table = np.empty((DRAWS, prices.size))
+            tabulate(curves, np.log(prices) - self.pivot, table)
+            return table
+
+        return demand
+
+    @property
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean and the variance of each feature so far."""
+        count, first, gaps, squares = self._moments
+        mean = gaps / np.maximum(count, 1)
+        return first + mean, np.maximum(squares / np.maximum(count, 1) - mean**2, 0)
+
+    def expect(self, counts: Floats) -> Floats:
+        """Return the mean chance of a sale in each row of `counts`."""
+        return filters.expect(*self.state, counts, self.pivot)
+
+    def add_category(self, feature: int, category: int) -> None:
+        """Give the buyers of a new category a level, a slope and a ceiling of their own."""
+        self._precisions[feature] = np.inf
+        deviations = STEEPNESS * self.width, *SEGMENTS
+        for role, deviation in zip((LEVEL, SLOPE, CEILING), deviations, strict=True):
+            self._extend(feature, category, 0.0, role, deviation)
+
+    def _extend(
+        self, feature: int, category: int, centre: float, role: int, deviation: float
+    ) -> None:
+        self.means = np.pad(self.means, ((0, 0), (0, 1)))
+        self.covs = np.pad(self.covs, ((0, 0), (0, 1), (0, 1)))
+        self.covs[:, -1, -1] = deviation**2
+        self.roles = np.append(self.roles, role)
+        self.terms = np.vstack([self.terms, [feature, category, centre]])
+
+    def _standardise(self, rows: Floats) -> None:
+        """Keep the prior on each number's weight in step with that number's spread so far.
+
+        A number gets its terms when it first varies. Should its variance double, the prior narrows
+        to match, which is the same as observing a weight of 0.
+        """
+        count, first, gaps, squares = self._moments
+        if not count[0]:
+            first[:] = rows[0]
+        centred = rows - first
+        count += len(rows)
+        gaps += centred.sum(axis=0)
+        squares += np.vecdot(centred, centred, axis=0)
+        means, variances = self.moments
+        precisions = variances / EFFECT**2
+        for feature in np.flatnonzero(precisions > 2 * self._precisions):
+            gain = precisions[feature] - self._precisions[feature]
+            if not self._precisions[feature]:
+                centre = means[feature]
+                self._extend(feature, -1, centre, LEVEL, STEEPNESS / math.sqrt(gain))
+                self._extend(feature, -1, centre, CEILING, 1 / math.sqrt(gain))
+            else:
+                own = (self.terms[:, FEATURE] == feature) & (self.terms[:, CATEGORY] < 0)
+                for term, unit in zip(np.flatnonzero(own), (STEEPNESS, 1), strict=True):
+                    self._observe_zero(term, unit**2 / gain)
+            self._precisions[feature] = precisions[feature]
+
+    def _observe_zero(self, term: int, variance: float) -> None:
+        column = self.covs[:, term].copy()
+        gain = column / (column[:, term, None] + variance)
+        self.means -= gain * self.means[:, term, None]
+        self.covs -= gain[:, :, None] * column[:, None, :]
+
+    def _prune(self) -> None:
+        """Drop the ceilings that are out of the race. Those that remain soon agree."""
+        rows = self.weights.reshape(-1, RATES.size).sum(axis=1).tolist()
+        least = max(rows) * min(self.sales / SETTLED, 1.0) ** 3
+        if min(rows) < least:
+            kept = np.repeat(np.array(rows) >= least, RATES.size)
+            self.means, self.covs = self.means[kept], self.covs[kept]
+            self.weights = self.weights[kept] / self.weights[kept].sum()
+
+
+def pooled(counts: Floats) -> Floats:
+    """Add up the rows with the same features and nearly the same price, in a fixed order."""
+    counts = counts[counts[:, VISITORS] > 0]
+    logs = np.log(counts[:, PRICE])
+    keys = np.column_stack([np.round(logs / 0.01), counts[:, SALES + 1 :]])
+    if keys.shape[1] == 1:  # far faster than by rows
+        groups = np.unique(keys[:, 0], return_inverse=True)[1]
+    else:
+        groups = np.unique(keys, axis=0, return_inverse=True)[1]
+    result = np.empty((groups.max(initial=-1) + 1, counts.shape[1]))
+    result[groups] = counts
+    for column in VISITORS, SALES:
+        result[:, column] = np.bincount(groups, counts[:, column])
+    result[:, PRICE] = np.exp(np.bincount(groups, logs * counts[:, VISITORS]) / result[:, VISITORS])
+    return result
