@@ -114,7 +114,8 @@ def _import(value: Any) -> Any:
     match value:
         case {"bit_generator": _, "state": words}:
             bits = np.random.PCG64(0)
-            bits.state = {**value, "state": {name: int(each) for name, each in words.items()}}
+            state: Any = {**value, "state": {name: int(each) for name, each in words.items()}}
+            bits.state = state
             return np.random.Generator(bits)
         case {"fields": stored, "order": order, "ndim": ndim}:
             fields = {name: _import(stored[name]) for name in order.split()}

@@ -290,7 +290,7 @@ class GuardedDemand(Bandit):
         if len(self._backlog.outcomes) > self.belief.visitors:
             for _, _, counts, visitors, sales in self._backlog.preview():
                 outlook = outlook or copy.deepcopy(self.belief)
-                heard = min(sales / (outlook.expect(counts) @ counts[:, VISITORS]), 1.0)
+                heard = min(sales / float(outlook.expect(counts) @ counts[:, VISITORS]), 1.0)
                 outlook.learn(counts, visitors, sales, heard)
         return outlook
 

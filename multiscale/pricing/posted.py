@@ -86,7 +86,8 @@ class PostedPricer(Pricer[Bandit]):
         )
         self._listed = {"low": low, "high": high, "ratio": ratio, "prices": _copy(prices)}
         self._stock = None if stock is None else Stock(stock, horizon)
-        self._step, self._last = check_step(max_step, menu.prices), None
+        self._step = check_step(max_step, menu.prices)
+        self._last: float | None = None
         prior, size = _exploration(menu), len(self._features.names)
         if isinstance(algorithm, str) and RENAMED.get(algorithm, algorithm) == DEFAULT_POSTED:
             learner = GuardedDemand(menu, prior=prior, features=size, seed=seed)
@@ -108,7 +109,7 @@ class PostedPricer(Pricer[Bandit]):
     @property
     def stock(self) -> int | None:
         """The units that are not sold, those in open offers included; None without a stock."""
-        return self._stock and self._stock.units
+        return None if self._stock is None else self._stock.units
 
     @property
     def probabilities(self) -> Floats:

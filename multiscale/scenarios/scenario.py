@@ -121,7 +121,7 @@ class Scenario:
         assert prices is not None
         sold, stock = buyers.values >= prices, settings["stock"]
         menu = Menu(**{key: settings[key] for key in settings.keys() & _MENU})
-        chances = self.demand(prices, buyers.scales) if stock is None else sold
+        chances = self.demand(prices, buyers.scales) if stock is None else 1.0 * sold
         profits = np.where(np.isinf(prices), 0, prices - menu.cost) * chances
         return Trial(pricer, buyers, prices, sold, profits, *self.best(buyers, menu, stock))
 

@@ -186,10 +186,10 @@ class Belief(Stateful):
         centred = rows - first
         count += len(rows)
         gaps += centred.sum(axis=0)
-        squares += np.vecdot(centred, centred, axis=0)
+        squares += (centred**2).sum(axis=0)
         means, variances = self.moments
         precisions = variances / EFFECT**2
-        for feature in np.flatnonzero(precisions > 2 * self._precisions):
+        for feature in np.flatnonzero(precisions > 2 * self._precisions).tolist():
             gain = precisions[feature] - self._precisions[feature]
             if not self._precisions[feature]:
                 centre = means[feature]
@@ -197,7 +197,7 @@ class Belief(Stateful):
                 self._extend(feature, -1, centre, CEILING, 1 / math.sqrt(gain))
             else:
                 own = (self.terms[:, FEATURE] == feature) & (self.terms[:, CATEGORY] < 0)
-                for term, unit in zip(np.flatnonzero(own), (STEEPNESS, 1), strict=True):
+                for term, unit in zip(np.flatnonzero(own).tolist(), (STEEPNESS, 1), strict=True):
                     self._observe_zero(term, unit**2 / gain)
             self._precisions[feature] = precisions[feature]
 
