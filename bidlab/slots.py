@@ -44,7 +44,8 @@ class Slot:
                 with suppress(TypeError):
                     return self.check(kind(int(number) if number.isdecimal() else float(number)))
         if isinstance(value, str | int | float | list | dict):
-            raise ValueError(f"{value!r:.60} is none of {', '.join(self.parts)}")
+            wanted = f"none of {', '.join(self.parts)}" if self.parts else "no object of your own"
+            raise ValueError(f"{value!r:.60} is {wanted}")
         for name, part in self.parts.items():
             with suppress(TypeError, ValueError):  # it needs arguments, or holds arrays
                 if value is part or (type(value) is part and value == part()):

@@ -11,12 +11,14 @@ from bidlab.files.rewards import read_rewards
 from bidlab.regret.settings import COMPARED, HIGH, ROUNDS, Settings
 from bidlab.runs.inputs import once
 from bidlab.runs.records import RunRecord
+from bidlab.settings import UnusedError
 from bidlab.slots import call_with, is_stream, part_name
 from multiscale import Menu, adversaries, measure_regret
 from multiscale.adversaries import Adversary
 from multiscale.pricing.algorithms import Problem, build
 
 SHOWN_ACTIONS = 200  # a record lists at most this many, spread evenly
+_FOR_FILES = "columns", "ignore", "decimal"
 
 
 def expand(settings: Settings) -> list[Settings]:
@@ -65,8 +67,9 @@ def _adversary(settings: Settings, rng: np.random.Generator) -> tuple[Adversary,
     source, name = ADVERSARIES.find(settings.adversary), part_name(settings.adversary)
     rounds, high, ranges = settings.rounds or ROUNDS, settings.high or HIGH, settings.ranges
     if isinstance(source, Path):
-        how = settings.given("columns", "ignore", "ranges", "decimal")
-        source, name = once(read_rewards, source, **how)
+        source, name = once(read_rewards, source, **settings.given(*_FOR_FILES, "ranges"))
+    elif unused := settings.given(*_FOR_FILES):
+        raise UnusedError(min(unused), name)
     elif is_stream(draw := getattr(source, "draw", source)):
         source = draw(rounds, rng)
     elif callable(source):

@@ -54,9 +54,11 @@ def tell_apart(group: Mapping[Any, Facts], lead: str | None) -> dict[Any, str]:
 def _facts(identities: Collection[Identity], view: View) -> dict[Identity, Facts]:
     """Return settings and version. Files or code that share a name get a part of their digest."""
     details, digests = view.keys("detail"), defaultdict(set)
+    flags = [key for key in view.keys("method") if getattr(view.settings, key, None) is False]
     facts = {one: _pick(one.settings, one.settings.keys() - details) for one in identities}
     for one, each in facts.items():
         each["bidlab"] = one.bidlab
+        each |= {key: False for key in flags if each.get(key) is None}  # as older runs have them
         for key in each:
             if key in view.capitals and key not in one.fingerprints:
                 each[key] = str(each[key]).upper()
