@@ -102,10 +102,6 @@ class Settings:
     @classmethod
     def check(cls, key: str, value: Any, folder: Path = Path()) -> Any:
         """Return a value in its one spelling, or refuse it. Files are looked for from `folder`."""
-        from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
-
-        from bidlab.refusals import first_refusal
-
         spec, declared = cls.specs()[key], cls.__dataclass_fields__[key]
         try:
             if value is None:
@@ -118,10 +114,7 @@ class Settings:
                 return spec.slot.check(value)
             if isinstance(value, str) and cls.holds_list(key):
                 value = [each.strip() for each in value.split(",")]
-            kind: Any = Annotated[declared.type, Field(**spec.limits)]  # type: ignore[call-overload]
-            return TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False)).validate_python(value)
-        except ValidationError as error:
-            raise SettingError(key, first_refusal(error)[1]) from None
+            return _typed(value, declared.type, **spec.limits)
         except ValueError as error:
             raise SettingError(key, str(error)) from None
 
@@ -132,6 +125,18 @@ class Settings:
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
         return iter(vars(self).items())
+
+
+def _typed(value: Any, kind: Any, **limits: Any) -> Any:
+    from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+    from bidlab.refusals import first_refusal
+
+    adapter = TypeAdapter(Annotated[kind, Field(**limits)], config=ConfigDict(allow_inf_nan=False))
+    try:
+        return adapter.validate_python(value)
+    except ValidationError as error:
+        raise ValueError(first_refusal(error)[1]) from None
 
 
 def _same(value: Any, default: Any) -> bool:
@@ -148,13 +153,11 @@ def _name_or_file(value: str | Path, slot: Slot, folder: Path) -> str | Path:
 
 
 def _per_item(amounts: Any) -> Any:
-    from pydantic import TypeAdapter
-
     from bidlab.files.listing import parse_per_item
 
     if isinstance(amounts, str):
         return parse_per_item(amounts, "it")
-    return TypeAdapter(float | dict[str, float]).validate_python(amounts)
+    return _typed(amounts, float | dict[str, float])
 
 
 def file_setting(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +14,12 @@ from auctions.vocabulary.arrays import Prices
 from auctions.vocabulary.market import Market
 from bidlab.files.bid_table import read_bid_table
 from bidlab.files.cats import is_cats, read_cats
-from bidlab.files.documents import Document
 from bidlab.files.listing import BidFile, PerItem
-from bidlab.files.market_file import MarketFile
-from bidlab.files.sats_json import read_sats_json
 from bidlab.files.table import parse_table
 from bidlab.files.text import read_text
+
+if TYPE_CHECKING:
+    from bidlab.files.market_file import MarketFile
 
 
 class FileInstance(Instance):
@@ -61,7 +62,7 @@ def read_bids(
     array([0., 5., 3.])
     """
     file = _read(path, capacities, reserves, ignore, decimal)
-    if isinstance(file, MarketFile):
+    if not isinstance(file, BidFile):
         raise ValueError(f"{path} is a market file, not a bid file; run it with `bidlab auction`")
     return file
 
@@ -88,7 +89,7 @@ def read_instance(
     8.0
     """
     file = _read(path, capacities, reserves, ignore, decimal)
-    if isinstance(file, MarketFile):
+    if not isinstance(file, BidFile):
         return FileInstance(file.bidders(), file.start_prices)
     market, bids = file.market, file.bids
     ends = np.bincount(bids.bidders, minlength=market.n_bidders).cumsum()
@@ -110,10 +111,14 @@ def _read(
     reserves: PerItem,
     ignore: Sequence[str],
     decimal: str | None,
-) -> BidFile | MarketFile:
+) -> "BidFile | MarketFile":
     text, suffix = read_text(path), Path(path).suffix.lower()
     is_table = suffix in (".csv", ".xlsx")
     if suffix in (".json", ".toml") or (not is_table and text.lstrip()[0] in "[{"):
+        from bidlab.files.documents import Document  # late, since tables need no pydantic
+        from bidlab.files.market_file import MarketFile
+        from bidlab.files.sats_json import read_sats_json
+
         document = Document(path, text, toml=suffix == ".toml")
         if not isinstance(document.content, list):
             if capacities is not None or ignore:

@@ -4,18 +4,15 @@ A file's name follows from what it holds, and it appears whole or not at all. So
 to corrupt and no lock to hold, and any number of sweeps may write at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-
-from pydantic import TypeAdapter, ValidationError
 
 from _bidlab import storage
 from bidlab.runs.records import Identity, Run, digest
 
 FORMAT, VERSION = "bidlab-run", 2  # version 1 has no digest
-_adapter = cache(TypeAdapter)
 
 
 class Store:
@@ -71,14 +68,21 @@ class Store:
         return folder / f"seed-{seed}.json", folder / f"seed-{seed}.failed.json"
 
 
+@cache
+def _validator() -> Callable[[object], Run]:
+    from pydantic import TypeAdapter  # for which a run that is not stored need not wait
+
+    return TypeAdapter(Run).validate_python
+
+
 def _read(path: Path) -> Run:
     document = storage.load(path, FORMAT, VERSION)
     content = {k: v for k, v in document.items() if k not in ("format", "version", "digest")}
     damaged = f"{path} was edited or damaged; delete it, or run its sweep again"
     try:
-        run = _adapter(Run).validate_python(content | {"identity": content})
+        run = _validator()(content | {"identity": content})
         sealed = document["version"] == 1 or document.get("digest") == digest(content)
-    except (ValidationError, TypeError):
+    except (ValueError, TypeError):
         raise ValueError(damaged) from None
     if not sealed or (run.record is None and run.error is None):
         raise ValueError(damaged)
