@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from auctions import Clock, Increment, sats
-from bridges import BanditClock, MultiScaleClock, PlainMultiScaleClock
+from bridges import BanditClock, MultiScaleClock
 
 ROUNDS = 100
 RULES = {
     "increment": Increment(1e3),
     "multiscale": MultiScaleClock(),
-    "plain": PlainMultiScaleClock(),
+    "msmw": MultiScaleClock(learner="msmw"),
     "bandit": BanditClock(),
 }
 

@@ -26,12 +26,12 @@ PRICE_RULES = Slot(
         "increment": "auctions:Increment",
         "multiscale": "bridges:MultiScaleClock",
         "multiscale-bandit": "bridges:BanditClock",
-        "multiscale-plain": "bridges:PlainMultiScaleClock",
     }
 )
 ML_PRICE_RULES = Slot(
     {"nextprice": "auctions:NextPrice", "multiscale": "bridges:MultiScaleNextPrice"}
 )
+CLOCK_LEARNERS = Slot("bridges:LEARNERS")
 NETWORK_LEARNERS = Slot(
     {"mixed": "auctions:MixedTraining", "optimistic": "auctions:OptimisticTraining"}
 )

@@ -1,48 +1,68 @@
 """A clock in which each item has a posted pricer, which learns only whether the item sold out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
 from auctions.vocabulary.arrays import Prices
-from bridges.levels import HIGHEST, LOWEST
-from bridges.scale import RangedRule, next_probe, start_search
+from bridges.clock import LOWEST, MultiScaleClock
 from multiscale import PostedPricer
+from multiscale.pricing.algorithms import Algorithm
 
-_MENU = 1 / 30, 1000  # its ends, as multiples of the scale
+_SHARE = 0.5
+_UNDER = 1.0, 1.0
+_MENU = 0.9, 1.5
+_COST = 0.8
+_PRICES = 8
 
 
 @part
-class BanditClock(RangedRule):
-    """A `PostedPricer` for each item, to which a round is a sale if the item sells out.
+class BanditClock:
+    """A `PostedPricer` for each item, to which a round is a sale if the item sells out."""
 
-    Its best fixed price is then the highest at which the item does. The scale is found first, as
-    in `MultiScaleClock`, whose `low` and `high` these are. One bit per item and round teaches less
-    than the excess demand does, so this clock loses more welfare.
+    low: float = MultiScaleClock.low
+    high: float = MultiScaleClock.high
+    algorithm: Algorithm | None = None
 
-    Examples
-    --------
-    >>> from auctions import CCA, sats, simulate
-    >>> simulate(CCA(BanditClock()), sats.load("gsvm", seed=1), seed=0).efficiency > 0.9
-    True
-    """
+    def __post_init__(self) -> None:
+        self._search()
 
     def start(self, market: Market, rounds: int, rng: np.random.Generator) -> State:
-        return {"search": start_search(self, rounds)}
+        return {}
 
-    def next_prices(self, state: State, clock: Clock) -> Prices:
-        reserves = clock.market.reserves
-        if "search" in state:
-            if (probe := next_probe(self, state["search"], clock)) is not None:
-                return probe
-            low, high = np.clip(state.pop("search")["markup"] * np.array(_MENU), LOWEST, HIGHEST)
-            pricers = [PostedPricer(low, high, seed=rng) for rng in clock.rng.spawn(reserves.size)]
-        else:
-            self.check_crossed(clock)
+    def next_prices(self, state: State, clock: Clock) -> Prices | None:
+        market, sold = clock.market, clock.excess_demand >= 0
+        if "pricers" in state:
             pricers = state["pricers"]
             if isinstance(pricers[0], dict):  # as a resumed auction has them
                 pricers = [PostedPricer.from_dict(each) for each in state["pricers"]]
-            for pricer, excess in zip(pricers, clock.excess_demand[-1], strict=True):
-                pricer.observe(pricer.open_offers[0], sold=excess >= 0)
+            for pricer, outcome in zip(pricers, sold[-1], strict=True):
+                pricer.observe(pricer.open_offers[0], sold=outcome)
+        else:
+            rounds = max(round(_SHARE * clock.rounds), clock.round + ("since" not in state), 1)
+            bits = np.where(sold, market.capacities, -market.capacities)
+            heard = replace(clock, rounds=rounds + 1, excess_demand=bits)
+            prices = self._search().next_prices(state, heard)
+            if clock.round < rounds or prices is None or clock.ascending:
+                return prices
+            state.clear()
+            markups, seeds = (
+                np.maximum(prices - market.reserves, LOWEST * 100),
+                clock.rng.spawn(prices.size),
+            )
+            pricers = [
+                self._pricer(*each, clock.rounds - rounds)
+                for each in zip(markups, seeds, strict=True)
+            ]
         state["pricers"] = pricers
-        return reserves + np.array([pricer.offer().price for pricer in pricers])
+        return market.reserves + np.array([pricer.offer().price for pricer in pricers])
+
+    def _search(self) -> MultiScaleClock:
+        return MultiScaleClock(self.low, self.high, under_demand=_UNDER, scatter=0)
+
+    def _pricer(self, markup: float, seed: np.random.Generator, rounds: int) -> PostedPricer:
+        chosen = {} if self.algorithm is None else {"algorithm": self.algorithm}
+        menu = markup * np.geomspace(*_MENU, _PRICES)
+        return PostedPricer(prices=menu, cost=_COST * markup, horizon=rounds, seed=seed, **chosen)

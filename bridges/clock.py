@@ -1,86 +1,195 @@
-"""The default clock: it finds the scale of prices, then lets a learner price each item."""
+"""The default clock, in which a multi-scale learner sets each item's price."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
-from auctions.vocabulary.arrays import Prices
-from bridges.levels import learn, start_learners
-from bridges.scale import ENOUGH, RangedRule, next_probe, over_demand_left, start_search
-from bridges.schedule import is_galloping, next_steps, start_schedule
+from auctions.vocabulary.arrays import MAX_AMOUNT, Prices
+from bridges.levels import LEARNERS, RATIO, ItemLearners
+from bridges.signals import USUAL_ROUNDS, ascending_signals, item_rates, nobody_reacted, signals
+from multiscale import Hedge, MsMwC
+from multiscale.checks import MAX_RATE, Floats, number
 
-_SHARE_OF_ROUNDS = 0.8  # in which an ascending clock can cross the range
+LOWEST, HIGHEST = 1 / MAX_AMOUNT, MAX_AMOUNT / 100
+_RESERVE = LOWEST**2  # the level that stands for no markup, since a range cannot be 0
+_RESERVE_PRIOR = 0.02  # so that an item nobody wants is back at its reserve within ten rounds
+_DEPTH = 1e-15  # the least level, as a share of `low`
+RATE = 0.9
+SOLD_OUT = 0.7  # the signal of a single unit that just sells; it fades to 0, so that markets clear
+_CLIMB, _ASCENT = 0.25, 0.9  # the share of the rounds in which prices can cross the range
+_STEEPEST = 2.0  # tilt; a steeper prior would sit on a single level
 
 
 @part
-class MultiScaleClock(RangedRule):
-    """A clock that needs no start prices: a multi-scale learner sets each item's price.
+class MultiScaleClock:
+    """A clock that needs no start prices: one learner for each item sets its price.
 
-    The first round is at the reserve prices. A few more find the scale. Then each learner is
-    rewarded by its item's excess demand, on a schedule that is paced by the number of rounds.
-    That schedule is a heuristic; `PlainMultiScaleClock` is the form with a proved bound.
+    The first round is at the reserve prices. Each learner then weighs markups on a geometric grid
+    by the item's excess demand. While its weights are spread out it bisects, and as they gather
+    its steps shrink.
 
     Parameters
     ----------
     low, high
-        Where to look for the markups of unit prices on the reserves. The clock goes beyond them
-        if the bidders do, and warns if it cannot.
+        Where to look for the markups of unit prices on the reserves. Prices start at `low`, and go
+        beyond the range if the bidders do. The clock warns if its rounds run out first.
     ascending
         Never lower a price, and stop once nothing is over-demanded. Such a clock cannot take back
-        too long a step, so it gains much from a narrow range.
+        a step, so it gains much from a narrow range. An eligibility rule turns this on.
+    learner
+        A name or class from `LEARNERS`, or your own: a class with a static `step_many`, as `Prod`
+        has, or anything that makes a learner with `probabilities` and `update` from the ranges.
+    rate
+        The learning rate for an item of few units: by default 0.9, or 0.5 for MsMwC.
+    tilt
+        The prior falls as this power of a level's ratio to `low`. By default, prices can then
+        cross the range in a quarter of the rounds, or in nine tenths if they only ascend.
+    under_demand
+        How much under-demand counts against over-demand, in the first and in the last round.
+    scatter
+        An item of one unit is posted at its learner's markup times a lognormal factor, so that
+        bidders name more bundles. This is the factor's sigma while 100 or more rounds are left.
 
     Examples
     --------
     >>> from auctions import CCA, sats, simulate
     >>> result = simulate(CCA(MultiScaleClock()), sats.load("gsvm", seed=1), seed=0)
-    >>> result.cleared, round(result.efficiency, 3)
-    (True, 1.0)
+    >>> round(result.efficiency, 3)
+    1.0
     """
 
+    low: float = 1e-3
+    high: float = 1e12
     ascending: bool = False
+    _: KW_ONLY
+    learner: str | Callable[..., Any] = "prod"
+    rate: float | None = None
+    tilt: float | None = None
+    under_demand: tuple[float, float] = 0.7, 0.22
+    scatter: float = 0.5
 
-    # What turns steps into prices. The study puts plain multiplication in its place.
-    _start_learners = staticmethod(start_learners)
-    _learn = staticmethod(learn)
+    def __post_init__(self) -> None:
+        numbers = isinstance(self.low, Real) and isinstance(self.high, Real)
+        if not (numbers and LOWEST <= self.low < self.high <= HIGHEST):
+            raise ValueError(
+                f"the price range must have {LOWEST:g} <= low < high <= {HIGHEST:g}, "
+                f"got low={self.low!r} and high={self.high!r}"
+            )
+        names = [name for name, kind in LEARNERS.items() if self.learner in (name, kind)]
+        if not (names or callable(self.learner)):
+            known = ", ".join(LEARNERS)
+            raise ValueError(f"learner must be a class or one of {known}; got {self.learner!r:.60}")
+        object.__setattr__(self, "learner", names[0] if names else self.learner)  # for the record
+        if np.shape(self.under_demand) != (2,):
+            raise ValueError(f"under_demand must be two numbers, got {self.under_demand!r:.60}")
+        for weight in self.under_demand:
+            number(weight, "under_demand", 1e-3, 1)
+        number(self.scatter, "scatter", 0, 1)
+        if self.rate is not None:
+            number(self.rate, "rate", 1e-3, 0.99 if self.learner == "prod" else MAX_RATE)
+        if self.tilt is not None:
+            number(self.tilt, "tilt", 0, _STEEPEST)
 
     def start(self, market: Market, rounds: int, rng: np.random.Generator) -> State:
-        return {} if self.ascending else {"search": start_search(self, rounds)}
+        return {}
 
     def next_prices(self, state: State, clock: Clock) -> Prices | None:
-        if self.ascending:
-            return self._ascend(state, clock)
-        reserves, latest = clock.market.reserves, -1
-        if "search" in state:
-            if (probe := next_probe(self, state["search"], clock)) is not None:
-                return probe
-            markups = np.full(reserves.size, state.pop("search")["markup"])
-            state.update(learners=self._start_learners(markups), schedule=start_schedule(clock))
-            latest = np.flatnonzero((clock.prices == reserves + markups).all(axis=1))[-1]
-        steps = next_steps(state["schedule"], clock, clock.excess_demand[latest])
-        if clock.round == clock.rounds - 1 and is_galloping(state["schedule"]):
-            self.warn()
-        return reserves + self._learn(state["learners"], steps)
+        market, past = clock.market, len(clock.prices)
+        if not past:
+            return market.reserves
+        # Rounds before this one had other prices than the learners': an older release's, say.
+        since = state.setdefault("since", past)
+        if isinstance(state.get("learners"), ItemLearners):
+            self._learn(state["learners"], clock, past - 1, since)
+        else:
+            *_, state["learners"] = self.replay(clock, since)
+        markups = _markups(state["learners"])
+        self._warn_if_lost(clock)
+        if self._ascends(clock):
+            rising = (clock.excess_demand[-1] > 0) | nobody_reacted(clock, -1)
+            prices = np.maximum(market.reserves + markups * rising, clock.prices[-1])
+            return prices if clock.excess_demand[-1].max() > 0 else None
+        sigma = self.scatter * min((clock.rounds - clock.round) / USUAL_ROUNDS, 1) ** 0.5
+        factors = clock.rng.lognormal(0, sigma, market.n_items) ** (market.capacities == 1)
+        return np.minimum(market.reserves + markups * factors, MAX_AMOUNT)
 
-    def _ascend(self, state: State, clock: Clock) -> Prices | None:
-        reserves = clock.market.reserves
-        last = clock.prices[-1] if len(clock.prices) else reserves
-        if clock.round == 0:
-            return last
-        first, excess = clock.excess_demand[[-clock.round, -1]]
-        if clock.round == 2 and over_demand_left(clock) <= ENOUGH:
-            self.warn("the first rise may have passed the values, and prices may not fall")
-        if excess.max() <= 0:
-            return None
-        if clock.round == clock.rounds - 1:
-            self.warn()
-        if clock.round == 1:
-            markups = np.maximum(last - reserves, self.low)
-            state["learners"] = self._start_learners(markups)
-            return np.maximum(reserves + markups, last)
-        left = np.clip(excess / np.maximum(first, 1), 0, 1)
-        if (clock.demands[-1] == clock.demands[-clock.round]).all():
-            left[:] = 1  # until somebody reacts all prices are negligible, and none may lag
-        to_go = np.log(self.high / state["learners"]["means"]) / (clock.rounds - clock.round)
-        pace = np.maximum(to_go, self.span / (_SHARE_OF_ROUNDS * clock.rounds))
-        markups = self._learn(state["learners"], pace * np.sqrt(left))
-        return np.where(left > 0, np.maximum(reserves + markups, last), last)
+    def replay(self, clock: Clock, since: int = 1) -> Iterator[ItemLearners]:
+        """Yield the learners, changed in place, after each round of the clock's history.
+
+        They take the rounds from `since` on to have been priced by themselves.
+        """
+        learners = self._new_learners(clock)
+        for round_ in range(len(clock.prices)):
+            self._learn(learners, clock, round_, since)
+            yield learners
+
+    def _ascends(self, clock: Clock) -> bool:
+        return self.ascending or clock.ascending
+
+    def _new_learners(self, clock: Clock) -> ItemLearners:
+        learner = LEARNERS[self.learner] if isinstance(self.learner, str) else self.learner
+        rate = self.rate or (0.5 if learner is MsMwC else RATE)  # where x - x^2 is greatest
+        rounds, span = _all_rounds(clock), math.log(self.high / self.low)
+        # Levels far above the price gain ln(1 + rate) a round, so it climbs by that over the tilt.
+        if self._ascends(clock):
+            pace = span / (_ASCENT * rounds)
+            rate = min(rate, math.expm1(pace))
+            rates = np.full(clock.market.n_items, rate)
+        else:
+            pace, rates = (
+                span / (_CLIMB * rounds),
+                item_rates(rate, clock.market.capacities, rounds),
+            )
+        tilt = min(math.log1p(rate) / pace, _STEEPEST) if self.tilt is None else self.tilt
+        top = self.high if learner is Hedge else HIGHEST  # only Hedge pays for levels out of use
+        steps = np.arange(int(math.log(_DEPTH, RATIO)), math.log(top / self.low, RATIO))
+        log_prior = -tilt * math.log(RATIO) * np.abs(steps)
+        log_prior = np.append(np.logaddexp.reduce(log_prior) + math.log(_RESERVE_PRIOR), log_prior)
+        levels = np.append(_RESERVE, self.low * RATIO**steps)
+        return ItemLearners(learner, levels, log_prior, rates, rounds)
+
+    def _learn(self, learners: ItemLearners, clock: Clock, round_: int, since: int) -> None:
+        markups = learners.prices
+        if round_ < since:
+            markups = np.maximum(clock.prices[round_] - clock.market.reserves, _RESERVE)
+            if markups.max() == _RESERVE:  # a round at the reserves tells no level from another
+                return
+        if self._ascends(clock):
+            heard = ascending_signals(clock, round_)
+        else:
+            (first, last), progress = self.under_demand, round_ / _all_rounds(clock)
+            weights = first * (last / first) ** progress, SOLD_OUT * (1 - progress)
+            heard = signals(clock.excess_demand[round_], clock.market.capacities, *weights)
+        at_reserve = markups < learners.levels[1]  # where a price cannot be too high
+        learners.update(heard * (~at_reserve | (clock.excess_demand[round_] > 0)), markups)
+
+    def _warn_if_lost(self, clock: Clock) -> None:
+        excess, last = clock.excess_demand, clock.round == clock.rounds - 1
+        if self._ascends(clock) and len(excess) == 2 and excess[1].max() < 0 < excess[0].max():
+            cause = "the first rise may have passed the values, and prices may not fall"
+        elif last and (excess > 0).all(axis=0).any():
+            cause = "the rounds ran out before prices reached the values"
+        elif last and len(excess) > 1 and clock.demands[0].any() and not clock.demands[1:].any():
+            cause = "the rounds ran out before prices came down to the values"
+        else:
+            return
+        remedy = f"give the clock more rounds, or a better range than {self.low:g} to {self.high:g}"
+        warnings.warn(
+            f"the allocation may be poor: {cause}; {remedy}", RuntimeWarning, stacklevel=2
+        )
+
+
+def _all_rounds(clock: Clock) -> int:
+    """Return the number of rounds at the end of this phase, with those of earlier ones."""
+    return len(clock.prices) - clock.round + clock.rounds
+
+
+def _markups(learners: ItemLearners) -> Floats:
+    return np.where(learners.prices < learners.levels[1], 0.0, learners.prices)

@@ -1,51 +1,113 @@
-"""One multi-scale learner per item, whose experts are price levels.
+"""One learner for each item, whose experts are price levels.
 
-A level is a markup on the item's reserve price. The posted markup is the learner's mean level.
+An item's signal z is positive if its price p is too low. Level q then gains z (q - p), within the
+range max(q, p). The next price is the one at which the learner expects no gain, whatever z is.
 """
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from auctions.prices.rule import State
-from auctions.vocabulary.arrays import MAX_AMOUNT, Prices, Values
-from multiscale import prod_step
+from _bidlab.jit import kernel
+from auctions.vocabulary.arrays import Prices
+from multiscale import MSMW, Hedge, MsMwC, Prod
+from multiscale.checks import Floats, distribution
 
-# Prod's regret does not grow with the top of its grid, so the grid may cover every amount.
-HIGHEST = MAX_AMOUNT / 100
-LOWEST = 1 / MAX_AMOUNT
-_RATIO = 4.0  # the mean level moves smoothly even on so coarse a grid
-_NEGLIGIBLE = 1e-9  # of the first markups; a longer fall would use up the log-weights' digits
-_ETA = 0.5
-_LARGEST_GAIN = 0.4  # in log-weight, within the ln(1 + eta) that one Prod step allows
+LEARNERS: dict[str, Callable[..., Any]] = {
+    "prod": Prod,
+    "msmw": MSMW,
+    "msmwc": MsMwC,
+    "hedge": Hedge,
+}
+RATIO = 1.5  # of neighbouring levels; prices fall between them too, so a finer grid gains nothing
 
 
-def start_learners(markups: Prices) -> State:
-    """Return a learner for each item, whose mean level is the item's (positive) markup.
+class ItemLearners:
+    """The learners of all items, on the same rising `levels` and from the same `log_prior`.
 
-    Under rewards in proportion to the levels q, Prod keeps its weights in the form
-    exp(-cutoff / q) / q. That is also the start here, with the cutoff that gives the mean.
+    Attributes
+    ----------
+    weights : (items, levels) ndarray
+        Each learner's distribution.
+    prices : (items,) ndarray
+        The price that each sets.
     """
-    floor = _NEGLIGIBLE * markups.min()
-    levels = HIGHEST / _RATIO ** np.arange(np.log(1e3 * HIGHEST / floor) // np.log(_RATIO), -1, -1)
-    cutoffs = markups / np.log1p(HIGHEST / markups)
-    for _ in range(3):
-        log_weights = -np.log(levels) - cutoffs[:, None] / levels
-        log_weights -= np.log(np.exp(log_weights).sum(axis=1, keepdims=True))
-        means = np.exp(log_weights) @ levels
-        cutoffs *= markups / means
-    return {"levels": levels, "log_weights": log_weights, "means": means, "floor": float(floor)}
+
+    def __init__(
+        self,
+        learner: Callable[..., Any],
+        levels: Floats,
+        log_prior: Floats,
+        rates: Floats,
+        rounds: int,
+    ) -> None:
+        self.learner, self.levels, self.rates = learner, levels, rates
+        self.log_prior = log_prior - np.logaddexp.reduce(log_prior)
+        self._log_weights = np.tile(self.log_prior, (rates.size, 1))
+        self._own = [] if "step_many" in vars(learner) else [self._make(rounds) for _ in rates]
+        self._set(self._own_weights() if self._own else np.exp(self._log_weights))
+
+    def update(self, signals: Floats, prices: Prices | None = None) -> None:
+        """Learn from signals in [-1, 1], at the learners' own prices or at others."""
+        ranges, gains = _gains(self.levels, self.prices if prices is None else prices, signals)
+        if self._own:
+            for each, scaled in zip(self._own, gains / ranges, strict=True):
+                each.update(scaled)
+            self._set(self._own_weights())
+        else:
+            self._set(vars(self.learner)["step_many"](self._log_weights, ranges, gains, self.rates))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return nothing for the record, since the weights follow from the history."""
+        return {}
+
+    def _set(self, weights: Floats) -> None:
+        self.weights = weights
+        single_scale = self.learner is Hedge  # with equal ranges, the mean gains nothing
+        self.prices = weights @ self.levels if single_scale else _balance(weights, self.levels)
+
+    def _make(self, rounds: int) -> Any:
+        """Make a learner that has only the usual verbs. It hears each gain over its range."""
+        prior = np.maximum(np.exp(self.log_prior), 1e-100)
+        offered = {"prior": prior, "signed": True, "horizon": rounds}
+        taken = offered.keys() & inspect.signature(self.learner).parameters
+        return self.learner(np.ones(prior.size), **{name: offered[name] for name in taken})
+
+    def _own_weights(self) -> Floats:
+        label, size = "the learner's probabilities", self.levels.size
+        return np.array([distribution(each.probabilities, label, size, 0) for each in self._own])
 
 
-def learn(learners: State, steps: Values) -> Prices:
-    """Reward each level in proportion to itself, and return the new markups.
+@kernel()
+def _gains(levels: Floats, prices: Prices, signals: Floats) -> tuple[Floats, Floats]:
+    ranges, gains = np.empty((prices.size, levels.size)), np.empty((prices.size, levels.size))
+    for item in range(prices.size):
+        price, signal = prices[item], signals[item]
+        for i in range(levels.size):
+            ranges[item, i] = max(levels[i], price)
+            gains[item, i] = signal * (levels[i] - price)
+    return ranges, gains
 
-    The rewards are sized so that a markup grows by about exp(step); a long step is fed to Prod as
-    several equal rounds. A negligible markup is returned as 0, which lets the market clear.
+
+@kernel(fastmath={"contract"})
+def _balance(weights: Floats, levels: Floats) -> Prices:
+    """Return for each row the p at which the sum of w (q - p) / max(q, p) is 0.
+
+    The sum falls with p. Between two levels it is lead - p above + below / p, where `lead` is the
+    weight above p less that below, `above` sums w / q over the former and `below` w q over the rest.
     """
-    levels, floor, means = learners["levels"], learners["floor"], learners["means"]
-    steps = np.maximum(steps, np.minimum(np.log(floor / 2 / means), 0))
-    repeats = int(np.abs(steps).max() / _LARGEST_GAIN) + 1
-    rewards = np.expm1(steps / repeats)[:, None] / _ETA * levels
-    for _ in range(repeats):
-        weights = prod_step(learners["log_weights"], levels, rewards, _ETA)
-    learners["means"] = means = weights @ levels
-    return np.where(means > floor, means, 0.0)
+    prices, inverse = np.empty(len(weights)), 1 / levels
+    above = np.zeros(levels.size + 1)
+    for item in range(prices.size):
+        w, running = weights[item], 0.0
+        for i in range(levels.size - 1, -1, -1):
+            above[i] = running = running + w[i] * inverse[i]
+        lead, below, i = 1.0, 0.0, 0
+        while i == 0 or (i < w.size and lead - levels[i] * above[i] + below * inverse[i] > 0):
+            lead, below, i = lead - 2 * w[i], below + w[i] * levels[i], i + 1
+        root = math.sqrt(lead * lead + 4 * above[i] * below)
+        prices[item] = (lead + root) / (2 * above[i]) if lead > 0 else 2 * below / (root - lead)
+    return prices

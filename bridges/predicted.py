@@ -8,17 +8,19 @@ from numpy.typing import NDArray
 
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
-from auctions.vocabulary.arrays import Allocation, Prices
+from auctions.vocabulary.arrays import MAX_AMOUNT, Allocation, Prices
 from auctions.vocabulary.parts import check_counts
-from bridges.levels import LOWEST, learn, start_learners
-from bridges.schedule import pressure
+from bridges.clock import LOWEST, RATE
+from bridges.levels import RATIO, ItemLearners
+from bridges.signals import USUAL_ROUNDS, item_rates, signals
+from multiscale import Prod
 
-_RATES = 0.8, 0.3  # of a rehearsal's first and last round
-_WEIGHTS = 2.0, 6.0  # of over-demand, likewise
 _EXPLORING = 0.6  # the share of the rounds that look for new bundles
-_JITTER = 0.1
-_MANY_UNITS = 15
+_JITTER = 0.1  # of the start, so that no two rehearsals are alike
 _CHEAPEST = 1e-6  # of the largest markup: the start of an item that was at its reserve
+_STEPS = np.arange(-40, 41)  # the levels, in grid steps from the start
+_TILT = 2.0  # of the prior: the networks' prices are within a factor of about 2 of the start
+_UNDER_DEMAND = 0.4
 
 
 class _Trial(NamedTuple):
@@ -66,35 +68,35 @@ class MultiScaleNextPrice:
     def next_prices(self, state: State, clock: Clock) -> Prices | None:
         if len(clock.prices) == 0:
             raise ValueError("MultiScaleNextPrice needs earlier clock rounds to start from")
-        if self.ascending and clock.excess_demand[-1].max() <= 0:
+        ascending = self.ascending or clock.ascending
+        if ascending and clock.excess_demand[-1].max() <= 0:
             return None
-        trials = list(self._rehearse(clock, state.get("anchor", clock.prices[-1])))
-        if not self.ascending:
+        trials = list(self._rehearse(clock, state.get("anchor", clock.prices[-1]), ascending))
+        if not ascending:
             state["anchor"] = min(trials, key=lambda trial: trial.objective).prices
         if not trials[-1].excess.any():
             return trials[-1].prices
         merit = _novelty if clock.round <= _EXPLORING * clock.rounds else _fitting_bids
         return max(trials, key=lambda trial: merit(trial, clock)).prices
 
-    def _rehearse(self, clock: Clock, anchor: Prices) -> Iterator[_Trial]:
+    def _rehearse(self, clock: Clock, anchor: Prices, ascending: bool) -> Iterator[_Trial]:
         market = clock.market
-        least = anchor if self.ascending else market.reserves
-        # As in the clock rounds, an item of many units is moved with more care.
-        care = 1 / np.minimum(market.capacities, _MANY_UNITS)
-        markups = anchor - market.reserves
-        markups = np.maximum(markups, max(_CHEAPEST * markups.max(), LOWEST))
-        markups *= np.exp(care * clock.rng.uniform(-_JITTER, _JITTER, markups.size))
-        learners = start_learners(markups)
-        rates = np.geomspace(*_RATES, self.steps)
-        for rate, weight in zip(rates, np.geomspace(*_WEIGHTS, self.steps), strict=True):
-            prices = np.maximum(market.reserves + markups, least)
+        least = anchor if ascending else market.reserves
+        rates = item_rates(RATE, market.capacities, USUAL_ROUNDS)
+        start = anchor - market.reserves
+        start = np.where(start > 0, start, max(_CHEAPEST * start.max(), LOWEST))
+        start *= np.exp(rates * clock.rng.uniform(-_JITTER, _JITTER, start.size))
+        log_prior = -_TILT * np.log(RATIO) * np.abs(_STEPS)
+        learners = ItemLearners(Prod, RATIO**_STEPS, log_prior, rates, self.steps)
+        for _ in range(self.steps):
+            prices = np.clip(market.reserves + start * learners.prices, least, MAX_AMOUNT)
             predicted = clock.predict(prices)
             excess = predicted.bundles.sum(axis=0) - market.capacities
             objective = predicted.values.sum() - excess @ prices
             yield _Trial(prices, predicted.bundles, excess, objective)
             if not excess.any():
                 return
-            markups = learn(learners, rate * care * pressure(excess / market.capacities, weight))
+            learners.update(signals(excess, market.capacities, 0 if ascending else _UNDER_DEMAND))
 
 
 def _novelty(trial: _Trial, clock: Clock) -> tuple[float, ...]:

@@ -14,7 +14,7 @@ Seed = int | np.random.SeedSequence | np.random.Generator | None
 
 MAX_ACTIONS = 5_000_000
 MIN_RANGE, MAX_RANGE = 1e-100, 1e100  # the projection squares their reciprocals
-MIN_RATE = 1e-30
+MIN_RATE, MAX_RATE = 1e-30, 100.0
 SLACK = 1 + 1e-12  # a reward computed apart from its range may pass it by rounding
 
 

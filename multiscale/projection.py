@@ -93,7 +93,7 @@ def _normalise_from_below(log_p: Floats, p: Floats, rates: Floats) -> float:
                 log_p[i] -= shift * rates[i]
             return least + shift
         shift += math.log(total) * total / first
-    raise FloatingPointError("the weights have no projection: one is not a number, or all are 0")
+    raise FloatingPointError("the weights have no projection: one is infinite, or all are 0")
 
 
 @kernel(fastmath={"contract", "reassoc"}, allocates=False)

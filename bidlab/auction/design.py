@@ -108,7 +108,7 @@ def _part(key: str, value: Any) -> Any:
         rules = value.split("+") if isinstance(value, str) else value
         return tuple(map(ACTIVITY_RULES.make, rules))
     names = _SPECS[key].slot
-    return value if names is None or key == "payments" else names.make(value)
+    return value if names is None or key in ("payments", "clock_learner") else names.make(value)
 
 
 def _changed(part: Any, changes: dict[str, Any], found: set[str], above: str = "") -> Any:

@@ -70,6 +70,11 @@ class Settings(Base):
     increment: float | None = setting("The share by which it raises prices.", to="price_rule.rate")
     low: float | None = setting("A multiscale rule's least markup.", to="price_rule.low")
     high: float | None = setting("Its greatest markup on the reserves.", to="price_rule.high")
+    clock_learner: Any = setting(
+        "What sets the multiscale clock's prices.",
+        slot=names.CLOCK_LEARNERS,
+        to="price_rule.learner",
+    )
     ascending: bool = setting(
         "Never lower a price.", False, to="price_rule.ascending ml_price_rule.ascending"
     )

@@ -6,10 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _bidlab.jit import kernel
-from multiscale.checks import MIN_RATE, Floats, Indices, Seed, count, distribution, number, one_of
+from multiscale.checks import (
+    MAX_RATE,
+    MIN_RATE,
+    Floats,
+    Indices,
+    Seed,
+    count,
+    distribution,
+    floats,
+    number,
+    one_of,
+)
 from multiscale.learners.bandit import StochasticMirrorDescent
 from multiscale.learners.base import Bandit
-from multiscale.learners.msmw import MirrorDescent
+from multiscale.learners.msmw import MirrorDescent, step_each
 
 RANGE, PULLS, SUCCESSES = range(3)  # rows of a table of counts; a success is a whole range
 
@@ -41,13 +52,21 @@ class Hedge(MirrorDescent):
         k = self.ranges.size
         if horizon is not None:
             eta = math.sqrt(8 * math.log(max(k, 2)) / count(horizon, "horizon"))
-        self.eta = number(eta, "eta", MIN_RATE, 100)
+        self.eta = number(eta, "eta", MIN_RATE, MAX_RATE)
         self._width = float(self.ranges.max()) * (2 if signed else 1)
         self._begin(np.full(k, 1 / k), np.full(k, self.eta / self._width))
 
     def regret_bound(self, totals: Floats, squares: Floats) -> Floats:
         k = self.ranges.size
         return np.full(k, self._width * (math.log(k) / self.eta + self.eta * self.rounds / 8))
+
+    @staticmethod
+    def step_many(
+        log_weights: Floats, ranges: ArrayLike, rewards: ArrayLike, eta: ArrayLike
+    ) -> Floats:
+        """Step many learners at once, each on its widest range. See `Prod.step_many`."""
+        widest = np.atleast_1d(floats(ranges, "ranges")).max(axis=-1, keepdims=True)
+        return step_each(log_weights, widest, rewards, eta)
 
 
 class Exp3(StochasticMirrorDescent):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from _bidlab.jit import kernel
 from multiscale.checks import (
     MAX_RANGE,
+    MAX_RATE,
     MIN_RANGE,
     MIN_RATE,
     SLACK,
@@ -25,10 +26,12 @@ from multiscale.checks import (
     one_of,
     within,
 )
-from multiscale.elementary import exp, log1p
+from multiscale.elementary import log1p
 from multiscale.learners.base import FullInformation
 from multiscale.priors import anchored_prior, complexities, divergences, log, scaled_prior
 from multiscale.projection import MAX_LOG_WEIGHT, normalise
+
+_MOST_LINEAR_RATE = 0.999  # at 1, a single loss would end a weight for good
 
 
 class MirrorDescent(FullInformation):
@@ -126,6 +129,13 @@ class MSMW(MirrorDescent):
         distance = -self.ranges * np.log(self.eta * self.prior)
         return ((self.eta + kappa) * totals + distance / self.eta) / (1 + kappa)
 
+    @staticmethod
+    def step_many(
+        log_weights: Floats, ranges: ArrayLike, rewards: ArrayLike, eta: ArrayLike
+    ) -> Floats:
+        """Step many learners at once, with ranges that may change. See `Prod.step_many`."""
+        return step_each(log_weights, ranges, rewards, eta)
+
 
 class Prod(MirrorDescent):
     """Multi-scale Prod: regret on each action's own scale, for rewards of either sign.
@@ -177,33 +187,52 @@ class Prod(MirrorDescent):
     def regret_bound(self, totals: Floats, squares: Floats) -> Floats:
         return self.eta * squares / self.ranges + divergences(self.ranges, self._start) / self.eta
 
+    @staticmethod
+    def step_many(
+        log_weights: Floats, ranges: ArrayLike, rewards: ArrayLike, eta: ArrayLike
+    ) -> Floats:
+        """Step many independent learners at once, on a state that the caller owns.
 
-def prod_step(log_weights: Floats, ranges: ArrayLike, rewards: ArrayLike, eta: ArrayLike) -> Floats:
-    """Step many independent `Prod` learners at once, on a state that the caller owns.
+        The ranges and rates may change from call to call. `regret_bound` covers constant ones only,
+        with rates of at most 1/2.
 
-    Parameters
-    ----------
-    log_weights : (learners, actions) ndarray of float64
-        Each row's log-probabilities, **changed in place**. Start from the log of `scaled_prior`.
-    ranges, rewards
-        Broadcast to (learners, actions). No reward may exceed its range in size.
-    eta
-        One rate, or one per learner, at most 1/2. It may change from call to call, but `Prod`'s
-        bound covers a constant rate only.
+        Parameters
+        ----------
+        log_weights : (learners, actions) ndarray of float64
+            Each row's log-probabilities, **changed in place**.
+        ranges, rewards
+            Broadcast to (learners, actions). No reward may exceed its range in size.
+        eta
+            One rate, or one per learner, below 1.
 
-    Returns
-    -------
-    (learners, actions) ndarray
-        The new probabilities.
+        Returns
+        -------
+        (learners, actions) ndarray
+            The new probabilities.
 
-    Examples
-    --------
-    >>> levels = np.array([1.0, 2.0, 4.0])
-    >>> log_weights = np.log(np.tile(scaled_prior(levels), (2, 1)))
-    >>> excess = np.array([[1.0], [-1.0]])
-    >>> (prod_step(log_weights, levels, excess * levels, eta=[0.5, 0.1]) @ levels).round(2)
-    array([1.53, 1.39])
-    """
+        Examples
+        --------
+        >>> levels = np.array([1.0, 2.0, 4.0])
+        >>> log_weights = np.log(np.tile(scaled_prior(levels), (2, 1)))
+        >>> excess = np.array([[1.0], [-1.0]])
+        >>> (Prod.step_many(log_weights, levels, excess * levels, eta=[0.5, 0.1]) @ levels).round(2)
+        array([1.53, 1.39])
+        """
+        return step_each(log_weights, ranges, rewards, eta, linear=True)
+
+
+prod_step = Prod.step_many
+
+
+def step_each(
+    log_weights: Floats,
+    ranges: ArrayLike,
+    rewards: ArrayLike,
+    eta: ArrayLike,
+    linear: bool = False,
+    correction: float = 0.0,
+) -> Floats:
+    """Check the arguments of a `step_many`, and take it. Each gain x counts as x - correction x^2."""
     if not (
         isinstance(log_weights, np.ndarray)
         and log_weights.ndim == 2
@@ -211,18 +240,26 @@ def prod_step(log_weights: Floats, ranges: ArrayLike, rewards: ArrayLike, eta: A
         and log_weights.flags.carray
     ):
         raise ValueError("log_weights must be a writable, contiguous 2-D array of float64")
-    etas, scales, gains = np.empty(len(log_weights)), *np.empty((2, *log_weights.shape))
-    try:
-        etas[:], scales[:], gains[:] = eta, ranges, rewards
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"eta, ranges and rewards must fit log_weights: {error}") from None
-    within(etas, "eta", MIN_RATE, 0.5)
-    within(floats(ranges, "ranges"), "ranges", MIN_RANGE, MAX_RANGE)
-    within(gains / scales, "rewards / ranges", -SLACK, SLACK)
-    within(log_weights.max(axis=1), "the largest log-weight", -MAX_LOG_WEIGHT, MAX_LOG_WEIGHT)
-    p = np.empty_like(log_weights)
-    _step_each(log_weights, p, etas[:, None] / scales, gains)
+    etas = _fitted(eta, "eta", log_weights.shape[:1])
+    scales = _fitted(ranges, "ranges", log_weights.shape)
+    gains = _fitted(rewards, "rewards", log_weights.shape)
+    most = _MOST_LINEAR_RATE if linear else MAX_RATE
+    if not _all_valid(log_weights, scales, gains, etas, most):  # then find the words for it
+        within(etas, "eta", MIN_RATE, most)
+        within(scales, "ranges", MIN_RANGE, MAX_RANGE)
+        within(gains / scales, "rewards / ranges", -SLACK, SLACK)
+        within(log_weights.max(axis=1), "the largest log-weight", -MAX_LOG_WEIGHT, MAX_LOG_WEIGHT)
+    p = np.zeros(log_weights.shape)
+    _step_each(log_weights, p, scales, gains, etas, linear, correction)
     return p
+
+
+def _fitted(numbers: ArrayLike, label: str, shape: tuple[int, ...]) -> Floats:
+    array = floats(numbers, label)
+    try:
+        return array if array.shape == shape else np.broadcast_to(array, shape).copy()
+    except ValueError:
+        raise ValueError(f"{label} must fit the shape {shape}, got {array.shape}") from None
 
 
 def _signed_rate(ranges: Floats, prior: Floats, horizon: int, most: float) -> float:
@@ -252,9 +289,7 @@ def step(
         second_moment += p[i] * gain * rewards[i]
     if linear:  # a loop of its own, or the vectorised one above would always pay for it
         for i in range(p.size):
-            correction = log1p(rates[i] * rewards[i]) - rates[i] * rewards[i]
-            log_p[i] += correction
-            drift += p[i] * correction
+            log_p[i] += log1p(rates[i] * rewards[i]) - rates[i] * rewards[i]
     normalise(log_p, p, rates, drift / slope if slope > 0 else 0.0)
     return earned, second_moment
 
@@ -279,8 +314,33 @@ def _advance(
 
 
 @kernel(allocates=False)
-def _step_each(log_p: Floats, p: Floats, rates: Floats, rewards: Floats) -> None:
-    for learner in range(log_p.shape[0]):
+def _all_valid(log_p: Floats, ranges: Floats, rewards: Floats, etas: Floats, most: float) -> bool:
+    for row in range(log_p.shape[0]):
+        good = alive = 0
         for i in range(log_p.shape[1]):
-            p[learner, i] = exp(log_p[learner, i])
-        step(log_p[learner], p[learner], rates[learner], True, rewards[learner])
+            c, weight = ranges[row, i], log_p[row, i]
+            fits = (c >= MIN_RANGE) & (c <= MAX_RANGE) & (abs(rewards[row, i]) <= SLACK * c)
+            good += fits & (weight <= MAX_LOG_WEIGHT)
+            alive += weight >= -MAX_LOG_WEIGHT
+        if good < log_p.shape[1] or not alive or not MIN_RATE <= etas[row] <= most:
+            return False
+    return True
+
+
+@kernel()
+def _step_each(
+    log_p: Floats,
+    p: Floats,
+    ranges: Floats,
+    rewards: Floats,
+    etas: Floats,
+    linear: bool,
+    correction: float,
+) -> None:
+    rates, gains = np.empty(log_p.shape[1]), np.empty(log_p.shape[1])
+    for row in range(log_p.shape[0]):
+        eta = etas[row]
+        for i in range(rates.size):
+            rates[i] = eta / ranges[row, i]
+            gains[i] = rewards[row, i] * (1 - correction * rates[i] * rewards[row, i])
+        step(log_p[row], p[row], rates, linear, gains)

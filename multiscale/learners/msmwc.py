@@ -22,7 +22,7 @@ from multiscale.checks import (
     one_of,
 )
 from multiscale.learners.base import FullInformation, stretches
-from multiscale.learners.msmw import step
+from multiscale.learners.msmw import step, step_each
 from multiscale.priors import complexities, divergences, log, scaled_prior
 
 _CORRECTION = 32
@@ -110,6 +110,22 @@ class MsMwC(FullInformation):
     def regret_bound(self, totals: Floats, squares: Floats) -> Floats:
         errors = _CORRECTION * self._table[RATE] * self._table[ERRORS]
         return errors + divergences(self.ranges, self._start) / self.eta
+
+    @staticmethod
+    def step_many(
+        log_weights: Floats,
+        ranges: ArrayLike,
+        rewards: ArrayLike,
+        eta: ArrayLike,
+        correction: float = 1.0,
+    ) -> Floats:
+        """Step many learners at once, without hints. See `Prod.step_many`.
+
+        A gain x = eta g / c counts as x - correction x^2. The class uses the paper's 32. Without
+        hints 1 is enough for rates up to 1/2, since x - x^2 <= ln(1 + x) there.
+        """
+        checked = number(correction, "correction", 0, _CORRECTION)
+        return step_each(log_weights, ranges, rewards, eta, correction=checked)
 
 
 @kernel(allocates=False)

@@ -1,73 +1,99 @@
-"""The plain clock's bound on W, against true bidders."""
+"""The default clock's guarantee, worked out from the posted prices and the demand alone."""
 
 import numpy as np
 import pytest
-from scipy.optimize import brentq
 
-from auctions import Clock, Market, sats
-from bridges import PlainMultiScaleClock
+from auctions import CCA, Clock, Market, domains, simulate
+from auctions.conduct import Conduct, Noisy, Truthful
+from bridges import MultiScaleClock
+from bridges.clock import SOLD_OUT
+from bridges.signals import item_rates, signals
 
-ROUNDS = 10_000
-RULE = PlainMultiScaleClock(eta=0.1)
+pytestmark = pytest.mark.filterwarnings("ignore:the allocation may be poor")
 
-
-def dual(instance, prices):
-    """Return W and the excess demand."""
-    bundles = np.array([bidder.demand(prices) for bidder in instance.bidders])
-    excess = bundles.sum(axis=0) - instance.market.capacities
-    return instance.welfare(bundles) - excess @ prices, excess
+ROUNDS = 100
+RULE = MultiScaleClock()
 
 
-def post(rule, state, market, round_, excess):
-    clock = Clock(market, round_, ROUNDS + 1, None, None, excess[None], None, None)
-    return rule.next_prices(state, clock)
+class Baiting(Conduct):
+    """She bids as if her values were a thousand times higher, then lower, and so on."""
+
+    def perceive(self, seat, prices):
+        return prices * (1e3 if len(seat.prices) // 17 % 2 else 1e-3)
 
 
-def play(instance, sign):
-    """Return each round's prices, W and excess demand, if the rule sees `sign` times the last."""
-    market = instance.market
-    state, excess, rounds, seen = RULE.start(market, ROUNDS, None), np.zeros(1), [], {}
-    for round_ in range(ROUNDS):
-        prices = post(RULE, state, market, round_, sign * excess)
-        key = prices.astype(np.float32).tobytes() if sign < 1 else round_  # those two stand still
-        objective, excess = seen[key] = seen.get(key) or dual(instance, prices)
-        rounds.append((prices, objective, excess))
-    return map(np.array, zip(*rounds, strict=True))
+class Contrary(Conduct):
+    """She wants what has just become dearer."""
+
+    def demand(self, seat, prices):
+        dearer = prices >= (seat.prices[-1] if len(seat.prices) else 0)
+        return seat.bidder.demand(np.where(dearer, 0, 1e30))
 
 
-@pytest.mark.parametrize("domain", ["lsvm", "srvm"])
-def test_the_rule_keeps_the_bound_that_frozen_and_flipped_rules_break(domain):
-    instance = sats.load(domain, seed=1)
-    prices, objectives, excess = play(instance, sign=1)
-    nearest = np.abs(np.log(RULE.levels / prices[-1000:].mean(axis=0)[:, None])).argmin(axis=1)
-    items = np.arange(nearest.size)
+class Altered:
+    """The default rule, which hears the excess demand times a sign."""
 
-    def share_of_bound(objectives, excess, levels):
-        regret = (objectives - dual(instance, RULE.levels[levels])[0]).sum()
-        return regret / RULE.regret_bound(instance.market, excess)[items, levels].sum()
+    def __init__(self, sign):
+        self.sign = sign
 
-    others = np.clip(nearest + np.random.default_rng(0).integers(-3, 4, (20, items.size)), 0, None)
-    assert all(share_of_bound(objectives, excess, levels) <= 1 for levels in [nearest, *others])
-    for sign in (0, -1):
-        _, objectives, excess = play(instance, sign)
-        assert share_of_bound(objectives, excess, nearest) > 1
+    def start(self, market, rounds, rng):
+        return {}
+
+    def next_prices(self, state, clock):
+        heard = {**vars(clock), "excess_demand": self.sign * clock.excess_demand}
+        return RULE.next_prices(state, Clock(**heard)) if self.sign or clock.round < 2 else 1e-3
 
 
-def test_the_bound_is_the_stated_formula():
-    rule = PlainMultiScaleClock(low=2, high=3, eta=0.25)
-    bound = rule.regret_bound(Market([2], bidders=4), [[3], [-2]])
-    assert bound[0, -1] == pytest.approx(3 * 6 * (13 / 36 / 4 + 4 * (1 + np.log(3 * 1.5))))
+def history(result):
+    reports = result.auction.reports
+    rounds = reports.prices, reports.demands, reports.excess_demand
+    return Clock(reports.market, len(reports.prices), ROUNDS, *rounds, None, None)
 
 
-def test_prices_are_the_mean_of_prod_in_closed_form():
-    rule, market = PlainMultiScaleClock(1, 1e4), Market([2], bidders=3, reserves=7.0)
-    levels, excesses = rule.levels, [4, 3, 4, -2, 4, 4, 1, 4, 4]
-    state = rule.start(market, 10, None)
-    for excess in excesses:
-        prices = post(rule, state, market, 1, np.array([excess]))
+def share_of_bound(clock, markups):
+    """Return for each item and level the sum of ln(1 + eta r), over ln(1 / prior)."""
+    start, capacities = next(RULE.replay(clock)), clock.market.capacities
+    levels, rates, total = start.levels, item_rates(0.9, capacities, ROUNDS), 0
+    first, last = RULE.under_demand
+    for t, (excess, p) in enumerate(zip(clock.excess_demand[1:], markups, strict=True), 1):
+        under = first * (last / first) ** (t / ROUNDS)
+        z = signals(excess, capacities, under, SOLD_OUT * (1 - t / ROUNDS))
+        z[(p < levels[1]) & (excess <= 0)] = 0
+        r = z[:, None] * (levels - p[:, None]) / np.maximum(levels, p[:, None])
+        total += np.log1p(rates[:, None] * r)
+    return total / -start.log_prior
 
-    start = 1 / levels / levels.size
-    start[0] += 1 - start.sum()
-    weights = start * np.prod(1 + np.array(excesses) / 8)
-    shift = brentq(lambda shift: weights @ np.exp(-shift / levels) - 1, 0, 1e3)
-    assert prices == pytest.approx(7 + (weights * np.exp(-shift / levels)) @ levels)
+
+@pytest.mark.parametrize("conduct", [Truthful(), Noisy(0.3), Baiting(), Contrary()], ids=type)
+@pytest.mark.parametrize("domain", ["lsvm", "srvm", "mrvm", "unequal"])
+def test_no_level_beats_the_bound(domain, conduct):
+    clock = history(simulate(CCA(RULE), domains.load(domain, 1), seed=0, conduct=conduct))
+    own = np.array([learners.prices for learners in RULE.replay(clock)])[:-1]
+    several = clock.market.capacities > 1  # the others are posted with scatter
+    assert clock.prices[1:, several] == pytest.approx(own[:, several], abs=1e-17)
+    assert 0.5 < share_of_bound(clock, own).max() <= 1 + 1e-9
+
+
+@pytest.mark.parametrize("sign", [0, -1], ids=["frozen", "flipped"])
+@pytest.mark.parametrize("domain", ["lsvm", "mrvm"])
+def test_a_frozen_or_flipped_rule_breaks_it(domain, sign):
+    clock = history(simulate(CCA(Altered(sign)), domains.load(domain, 1), seed=0))
+    assert share_of_bound(clock, clock.prices[1:]).max() > 2
+
+
+@pytest.mark.parametrize("clearing", [1e-6, 0.37, 950.0, 4e11, 1e17])
+def test_the_mispricing_of_one_item_adds_up_to_a_constant(clearing):
+    """Demand falls past the supply at one price, so the nearest level is wrong in no round."""
+    rule, market = MultiScaleClock(under_demand=(1, 1)), Market([2], 2)
+    state, prices, excess = {}, np.zeros((0, 1)), np.zeros((0, 1), dtype=int)
+    for t in range(ROUNDS):
+        demands, rng = np.ones((t, 2, 1)), np.random.default_rng(t)
+        clock = Clock(market, t, ROUNDS, prices, demands, excess, rng, None)
+        prices = np.vstack([prices, rule.next_prices(state, clock)])
+        if t == 1:
+            levels, log_prior = state["learners"].levels, state["learners"].log_prior
+            nearest = np.abs(np.log(levels / clearing)).argmin()
+        excess = np.where(prices < (levels[nearest] if t else 1), 2, -2)
+    errors = 1 - np.minimum(prices[1:], levels[nearest]) / np.maximum(prices[1:], levels[nearest])
+    assert errors.sum() <= -log_prior[nearest] / np.log(1.9) + errors[-1, 0]
+    assert errors[-1, 0] < 0.02

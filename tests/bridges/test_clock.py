@@ -2,12 +2,9 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from auctions import CCA, sats, simulate
-from bridges import BanditClock, MultiScaleClock, PlainMultiScaleClock
-from bridges.levels import learn, start_learners
+from bridges import BanditClock, MultiScaleClock
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -79,27 +76,9 @@ def test_an_ascending_clock_never_falls_and_ends_without_over_demand(domain):
         (MultiScaleClock(1, 10), np.array([1, 1, 1e26]), 14),
         (MultiScaleClock(ascending=True), 1e-9, 100),
         (MultiScaleClock(1, 10, ascending=True), 1e9, 100),
-        (PlainMultiScaleClock(1, 10), 1e9, 100),
-        (PlainMultiScaleClock(1, 10), 1e-9, 100),
         (BanditClock(), np.array([1, 1, 1e9]), 60),
     ],
 )
 def test_missing_the_clearing_prices_is_never_silent(additive, rule, unit, rounds):
     with pytest.warns(RuntimeWarning, match="the allocation may be poor"):
         simulate(CCA(rule, clock_rounds=rounds), additive([9, 9, 1], unit * VALUES), seed=0)
-
-
-@given(st.floats(-25, 20), st.lists(st.floats(-2, 2), min_size=1, max_size=4))
-def test_a_learners_mean_moves_by_about_its_step(magnitude, steps):
-    markups = np.full(2, 10.0**magnitude)
-    learners = start_learners(markups)
-    for step in steps:
-        moved = learn(learners, np.array([step, 0.0]))
-        assert np.log(moved / markups) == pytest.approx([step, 0], rel=0.1, abs=0.01)
-        markups = moved
-
-
-def test_a_long_fall_reaches_the_reserve_and_can_be_undone():
-    learners = start_learners(np.ones(1))
-    assert [learn(learners, np.array([-4.0])) for _ in range(50)][-1] == 0
-    assert [learn(learners, np.array([4.0])) for _ in range(6)][-1] > 1

@@ -9,11 +9,11 @@ import pytest
 
 from auctions import CCA, MLCCA, MLHCA, Increment, answer, resume, sats, simulate
 from bidlab.cli import main
-from bridges import BanditClock, MultiScaleClock, MultiScaleNextPrice, PlainMultiScaleClock
+from bridges import BanditClock, MultiScaleClock, MultiScaleNextPrice
 
 pytestmark = pytest.mark.filterwarnings("ignore:the allocation may be poor")
 
-CLOCKS = [MultiScaleClock(), MultiScaleClock(ascending=True), BanditClock(), PlainMultiScaleClock()]
+CLOCKS = [MultiScaleClock(), MultiScaleClock(ascending=True), BanditClock()]
 MECHANISMS = {
     "cca": lambda rule: CCA(rule),
     "ml-cca": lambda rule: MLCCA(rule, MultiScaleNextPrice(), ml_rounds=4),
@@ -65,7 +65,7 @@ def test_the_ml_rule_needs_a_clock_before_it():
         simulate(CCA(MultiScaleNextPrice()), sats.load("gsvm", 1), seed=0)
 
 
-@pytest.mark.parametrize("kind", [MultiScaleClock, BanditClock, PlainMultiScaleClock])
+@pytest.mark.parametrize("kind", [MultiScaleClock, BanditClock])
 @pytest.mark.parametrize("ends", [(0, 1), (2, 2), (3, 1), (1, np.inf), (np.nan, 1), ("1", 2)])
 def test_a_bad_range_is_refused(kind, ends):
     with pytest.raises(ValueError, match="price range"):
@@ -78,10 +78,10 @@ def run(capsys, flags):
     return json.loads(output.out) if status == 0 else output.err
 
 
-@pytest.mark.parametrize("rule", ["multiscale", "multiscale-bandit", "multiscale-plain"])
+@pytest.mark.parametrize("rule", ["multiscale", "multiscale-bandit"])
 @pytest.mark.parametrize("rest", ["cca", "ml-cca --ml-rounds 2 --ml-price-rule multiscale"])
 def test_the_command_runs_each_rule(capsys, rule, rest):
-    clock = f"--price-rule {rule} --low 1 --high 1e4 --clock-rounds 100"  # the plain form is slow
+    clock = f"--price-rule {rule} --low 1 --high 1e4 --clock-rounds 100"
     record = run(capsys, f"{clock} --path --mechanism {rest}")
     assert record["price_rule"] == rule
     assert 1 <= next(row[0] for row in record["prices"] if row[0]) < 2

@@ -192,7 +192,7 @@ def test_prod_step_is_many_separate_learners():
             learner.update(row)
             assert learner.probabilities == pytest.approx(expected, abs=1e-12)
     before = log_weights.copy()
-    for rewards, eta in [(2 * ranges, 0.1), (ranges, 0.6), (ranges[:2], 0.1), (np.nan, 0.1)]:
+    for rewards, eta in [(2 * ranges, 0.1), (ranges, 1.0), (ranges[:2], 0.1), (np.nan, 0.1)]:
         with pytest.raises(ValueError, match=r"expected|must fit"):
             prod_step(log_weights, ranges, rewards, eta)
     assert (log_weights == before).all()
