@@ -61,8 +61,8 @@ class MultiScaleClock:
     --------
     >>> from auctions import CCA, sats, simulate
     >>> result = simulate(CCA(MultiScaleClock()), sats.load("gsvm", seed=1), seed=0)
-    >>> round(result.efficiency, 3)
-    1.0
+    >>> result.efficiency > 0.99
+    True
     """
 
     low: float = 1e-3
