@@ -14,11 +14,12 @@ _LONGEST_LABEL = 48  # characters that a legend has room for
 class Slot:
     """The names of one kind of part, which are imported only when they are looked up.
 
-    Each table is a dict from names to "module:object", or the "module:DICT" of a library.
+    Each table is a dict from names to "module:object", or the "module:DICT" of a library. So
+    is `renamed`, which leads from the names in older sweep files to the present ones.
     """
 
-    def __init__(self, *tables: Mapping[str, str] | str) -> None:
-        self.tables = tables
+    def __init__(self, *tables: Mapping[str, str] | str, renamed: str | None = None) -> None:
+        self.tables, self._renamed = tables, renamed
 
     @cached_property
     def parts(self) -> dict[str, Any]:
@@ -38,6 +39,7 @@ class Slot:
         """
         if isinstance(value, str):
             name, _, number = value.lower().partition("=")
+            name = resolve_name(self._renamed).get(name, name) if self._renamed else name
             if name in self.parts and not number:
                 return name
             if isinstance(kind := self.parts.get(name), type):

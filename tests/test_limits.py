@@ -84,8 +84,8 @@ LIMITS = {
     "bidlab.sweep('auction', domain='gsvm', jobs=10**6)": "1 to 1,024",
     "bidlab.sweep('regret', rounds=10**12)": "100000000",
     "bidlab.sweep('regret', adversary='revival', actions=10**9)": "100000",
-    "run(Settings(file=file('a.csv', 'g,value\\n' + '0,1\\n' * 10**4 + ''.join("
-    "f'{n},1\\n' for n in range(10**5))), group='g', experts='myerson'), 0)": "at most 50,000,000",
+    "run(Settings(file=Path(file('a.csv', 'g,value\\n' + '0,1\\n' * 10**4 + ''.join("
+    "f'{n},1\\n' for n in range(10**5)))), group='g', experts='myerson'), 0)": "at most 50,000,000",
 }
 
 

@@ -96,15 +96,9 @@ def _seller(settings: Settings) -> Any:
     return MultiBuyerAuction
 
 
-def _range(settings: Settings) -> dict[str, Any]:
-    return {} if settings.prices else {"low": 1e-6, "high": 1e12}
-
-
 def _replay(data: Buyers, settings: Settings, seed: int) -> RunRecord:
     values, cost = data.amounts, settings.cost
-    pricer = _seller(settings)(
-        **_range(settings) | settings.given(*_SELLER), horizon=values.size, seed=seed
-    )
+    pricer = _seller(settings)(**settings.given(*_SELLER), horizon=values.size, seed=seed)
     best = best_fixed_price(values, cost=cost)
     record = {
         "best_price": best.price,
@@ -121,7 +115,7 @@ def _replay(data: Buyers, settings: Settings, seed: int) -> RunRecord:
 
 def _auction(data: Buyers, settings: Settings, seed: int) -> RunRecord:
     bids = data.bids(top_two=settings.experts != "myerson")
-    how: Any = {"ratio": 1.2} | _range(settings) | settings.given(*_SELLER, "experts")
+    how = settings.given(*_SELLER, "experts")
     auction = MultiBuyerAuction(**how, buyers=bids.shape[1], horizon=len(bids), seed=seed)
     best, experts = auction.best_in_hindsight(bids), auction.experts
     paid = np.array([experts.winner(best.expert, row)[1] for row in bids])

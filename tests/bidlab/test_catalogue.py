@@ -141,6 +141,17 @@ def test_a_stream(name):
     assert_same(named, record("price", values=stream.draw, rounds=50), "file", "read")
 
 
+@pytest.mark.parametrize(("kind", "feedback"), [(PostedPricer, "sales"), (AuctionPricer, "values")])
+def test_a_pricer_has_the_defaults_of_the_library(kind, feedback):
+    buyers = values.lognormal(300, np.random.default_rng(0))
+    expected = kind(horizon=300, seed=1).run(buyers).revenue
+    assert record("price", values=buyers, feedback=feedback)["revenue"] == expected
+
+
+def test_a_pricer_of_an_older_sweep_file_is_found_under_its_new_name():
+    assert catalogue.PRICERS.check("guarded-ucb") == "guarded-demand"
+
+
 @pytest.mark.parametrize("domain", ["blocks", "mrvm"])
 @pytest.mark.parametrize(
     "rule", ["multiscale", bridges.MultiScaleClock(high=1e9), Increment(1.0), None]

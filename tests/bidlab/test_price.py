@@ -51,7 +51,7 @@ def test_the_default_bounds_suit_any_scale_and_do_not_peek(price, scale):
     records = price(column(VALUES * scale), "--json", "--seeds", "0-39")
     informed = np.mean([PostedPricer(1, 1e4, seed=seed).run(VALUES).revenue for seed in range(40)])
     assert np.mean([each["revenue"] for each in records]) / scale > 0.9 * informed
-    assert (records[0]["low"], round(records[0]["high"], -11)) == (1e-6, 9e11)
+    assert [records[0]["low"], records[0]["high"]] == PostedPricer().prices[[0, -1]].tolist()
 
 
 @pytest.mark.parametrize("feedback", ["sales", "values"])
