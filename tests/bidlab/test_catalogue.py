@@ -56,9 +56,8 @@ def assert_same(named, own, *labels):
 def test_every_slot_of_the_catalogue_is_tested_here():
     tested = {*map(id, MECHANISM_SLOTS.values())}
     others = {k for k, v in vars(catalogue).items() if isinstance(v, Slot) and id(v) not in tested}
-    assert others == {
-        *["DOMAINS", "CONDUCTS", "MECHANISMS", "STREAMS", "ADVERSARIES", "LEARNERS", "PRICERS"]
-    }
+    others -= {"DOMAINS", "CONDUCTS", "MECHANISMS", "CLOCK_LEARNERS"}
+    assert others == {"STREAMS", "ADVERSARIES", "LEARNERS", "PRICERS"}
 
 
 @names(catalogue.DOMAINS)
@@ -106,6 +105,14 @@ def test_a_part_of_the_mechanism(key, name):
     assert_same(named, own, *started, *[key] * bool(started))
     slot = {key: (part,) if key == "activity_rules" else part}
     assert_is_the_auction(named, bridges.mlhca(**short, **slot))
+
+
+@names(catalogue.CLOCK_LEARNERS)
+def test_a_learner_of_the_clock(name):
+    kind, cca = catalogue.CLOCK_LEARNERS.parts[name], {"domain": "blocks", "mechanism": "cca"}
+    named = record("auction", **cca, clock_learner=name)
+    assert_same(named, record("auction", **cca, clock_learner=kind))
+    assert_is_the_auction(named, CCA(bridges.MultiScaleClock(learner=kind)))
 
 
 @names(catalogue.ADVERSARIES)
