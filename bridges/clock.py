@@ -13,7 +13,15 @@ from auctions import Clock, Market, part
 from auctions.prices.rule import State
 from auctions.vocabulary.arrays import MAX_AMOUNT, Prices
 from bridges.levels import LEARNERS, RATIO, ItemLearners
-from bridges.signals import USUAL_ROUNDS, ascending_signals, item_rates, nobody_reacted, signals
+from bridges.signals import (
+    USUAL_ROUNDS,
+    ascending_signals,
+    contested_units,
+    haste,
+    item_rates,
+    nobody_reacted,
+    signals,
+)
 from multiscale import Hedge, MsMwC
 from multiscale.checks import MAX_RATE, Floats, number
 
@@ -21,9 +29,10 @@ LOWEST, HIGHEST = 1 / MAX_AMOUNT, MAX_AMOUNT / 100
 _RESERVE = LOWEST**2  # the level that stands for no markup, since a range cannot be 0
 _RESERVE_PRIOR = 0.02  # so that an item nobody wants is back at its reserve within ten rounds
 _DEPTH = 1e-15  # the least level, as a share of `low`
-RATE = 0.9
+RATE = 0.95
 SOLD_OUT = 0.7  # the signal of a single unit that just sells; it fades to 0, so that markets clear
 _CLIMB, _ASCENT = 0.25, 0.9  # the share of the rounds in which prices can cross the range
+_HURRY = 0.25  # the power of its haste by which a short clock climbs, and turns back, faster
 _STEEPEST = 2.0  # tilt; a steeper prior would sit on a single level
 
 
@@ -47,7 +56,7 @@ class MultiScaleClock:
         A name or class from `LEARNERS`, or your own: a class with a static `step_many`, as `Prod`
         has, or anything that makes a learner with `probabilities` and `update` from the ranges.
     rate
-        The learning rate for an item of few units: by default 0.9, or 0.5 for MsMwC.
+        The learning rate for an item of few units: by default 0.95, or 0.5 for MsMwC.
     tilt
         The prior falls as this power of a level's ratio to `low`. By default, prices can then
         cross the range in a quarter of the rounds, or in nine tenths if they only ascend.
@@ -72,7 +81,7 @@ class MultiScaleClock:
     learner: str | Callable[..., Any] = "prod"
     rate: float | None = None
     tilt: float | None = None
-    under_demand: tuple[float, float] = 0.7, 0.22
+    under_demand: tuple[float, float] = 0.75, 0.22
     scatter: float = 0.5
 
     def __post_init__(self) -> None:
@@ -143,10 +152,8 @@ class MultiScaleClock:
             rate = min(rate, math.expm1(pace))
             rates = np.full(clock.market.n_items, rate)
         else:
-            pace, rates = (
-                span / (_CLIMB * rounds),
-                item_rates(rate, clock.market.capacities, rounds),
-            )
+            pace = span / (_CLIMB * rounds) * haste(rounds) ** _HURRY
+            rates = item_rates(rate, clock.market.capacities, rounds)
         tilt = min(math.log1p(rate) / pace, _STEEPEST) if self.tilt is None else self.tilt
         top = self.high if learner is Hedge else HIGHEST  # only Hedge pays for levels out of use
         steps = np.arange(int(math.log(_DEPTH, RATIO)), math.log(top / self.low, RATIO))
@@ -164,9 +171,11 @@ class MultiScaleClock:
         if self._ascends(clock):
             heard = ascending_signals(clock, round_)
         else:
-            (first, last), progress = self.under_demand, round_ / _all_rounds(clock)
-            weights = first * (last / first) ** progress, SOLD_OUT * (1 - progress)
-            heard = signals(clock.excess_demand[round_], clock.market.capacities, *weights)
+            (first, last), rounds = self.under_demand, _all_rounds(clock)
+            first, left = min(first * haste(rounds) ** _HURRY, 1), 1 - round_ / rounds
+            sold_out = SOLD_OUT * left * (clock.market.capacities == 1)
+            weights = last * (first / last) ** left, sold_out
+            heard = signals(clock.excess_demand[round_], contested_units(clock), *weights)
         at_reserve = markups < learners.levels[1]  # where a price cannot be too high
         learners.update(heard * (~at_reserve | (clock.excess_demand[round_] > 0)), markups)
 
@@ -181,9 +190,7 @@ class MultiScaleClock:
         else:
             return
         remedy = f"give the clock more rounds, or a better range than {self.low:g} to {self.high:g}"
-        warnings.warn(
-            f"the allocation may be poor: {cause}; {remedy}", RuntimeWarning, stacklevel=2
-        )
+        warnings.warn(f"the allocation may be poor: {cause}; {remedy}", RuntimeWarning, 2)
 
 
 def _all_rounds(clock: Clock) -> int:

@@ -97,7 +97,7 @@ def _balance(weights: Floats, levels: Floats) -> Prices:
     """Return for each row the p at which the sum of w (q - p) / max(q, p) is 0.
 
     The sum falls with p. Between two levels it is lead - p above + below / p, where `lead` is the
-    weight above p less that below, `above` sums w / q over the former and `below` w q over the rest.
+    weight above p less that below, `above` sums w / q above p, and `below` sums w q below it.
     """
     prices, inverse = np.empty(len(weights)), 1 / levels
     above = np.zeros(levels.size + 1)

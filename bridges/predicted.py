@@ -87,7 +87,9 @@ class MultiScaleNextPrice:
         start = np.where(start > 0, start, max(_CHEAPEST * start.max(), LOWEST))
         start *= np.exp(rates * clock.rng.uniform(-_JITTER, _JITTER, start.size))
         log_prior = -_TILT * np.log(RATIO) * np.abs(_STEPS)
-        learners = ItemLearners(Prod, RATIO**_STEPS, log_prior, rates, self.steps)
+        learners = ItemLearners(
+            Prod, np.power(RATIO, _STEPS, dtype=float), log_prior, rates, self.steps
+        )
         for _ in range(self.steps):
             prices = np.clip(market.reserves + start * learners.prices, least, MAX_AMOUNT)
             predicted = clock.predict(prices)
@@ -96,7 +98,9 @@ class MultiScaleNextPrice:
             yield _Trial(prices, predicted.bundles, excess, objective)
             if not excess.any():
                 return
-            learners.update(signals(excess, market.capacities, 0 if ascending else _UNDER_DEMAND))
+            learners.update(
+                signals(excess, market.capacities, 0 if ascending else _UNDER_DEMAND, 0)
+            )
 
 
 def _novelty(trial: _Trial, clock: Clock) -> tuple[float, ...]:

@@ -232,7 +232,7 @@ def step_each(
     linear: bool = False,
     correction: float = 0.0,
 ) -> Floats:
-    """Check the arguments of a `step_many`, and take it. Each gain x counts as x - correction x^2."""
+    """Check and take a `step_many`, in which a gain x counts as x - correction x^2."""
     if not (
         isinstance(log_weights, np.ndarray)
         and log_weights.ndim == 2

@@ -7,7 +7,7 @@ from auctions import CCA, Clock, Market, domains, simulate
 from auctions.conduct import Conduct, Noisy, Truthful
 from bridges import MultiScaleClock
 from bridges.clock import SOLD_OUT
-from bridges.signals import item_rates, signals
+from bridges.signals import contested_units, item_rates, signals
 
 pytestmark = pytest.mark.filterwarnings("ignore:the allocation may be poor")
 
@@ -53,11 +53,12 @@ def history(result):
 def share_of_bound(clock, markups):
     """Return for each item and level the sum of ln(1 + eta r), over ln(1 / prior)."""
     start, capacities = next(RULE.replay(clock)), clock.market.capacities
-    levels, rates, total = start.levels, item_rates(0.9, capacities, ROUNDS), 0
+    levels, rates, total = start.levels, item_rates(0.95, capacities, ROUNDS), 0
     first, last = RULE.under_demand
     for t, (excess, p) in enumerate(zip(clock.excess_demand[1:], markups, strict=True), 1):
         under = first * (last / first) ** (t / ROUNDS)
-        z = signals(excess, capacities, under, SOLD_OUT * (1 - t / ROUNDS))
+        sold_out = SOLD_OUT * (1 - t / ROUNDS) * (capacities == 1)
+        z = signals(excess, contested_units(clock), under, sold_out)
         z[(p < levels[1]) & (excess <= 0)] = 0
         r = z[:, None] * (levels - p[:, None]) / np.maximum(levels, p[:, None])
         total += np.log1p(rates[:, None] * r)
@@ -95,5 +96,5 @@ def test_the_mispricing_of_one_item_adds_up_to_a_constant(clearing):
             nearest = np.abs(np.log(levels / clearing)).argmin()
         excess = np.where(prices < (levels[nearest] if t else 1), 2, -2)
     errors = 1 - np.minimum(prices[1:], levels[nearest]) / np.maximum(prices[1:], levels[nearest])
-    assert errors.sum() <= -log_prior[nearest] / np.log(1.9) + errors[-1, 0]
+    assert errors.sum() <= -log_prior[nearest] / np.log(1.95) + errors[-1, 0]
     assert errors[-1, 0] < 0.02

@@ -64,7 +64,7 @@ class Multiplying:
         self.probabilities = prior
 
     def update(self, rewards):
-        self.probabilities = self.probabilities * (1 + 0.9 * rewards)
+        self.probabilities = self.probabilities * (1 + 0.95 * rewards)
 
 
 class Batched:
