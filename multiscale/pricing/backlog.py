@@ -18,7 +18,7 @@ from multiscale.pricing.model.filters import PRICE, SALES, VISITORS
 from multiscale.state import Stateful
 
 SILENT, REFUSED, SOLD = range(3)
-PERIOD = 512  # the most offers that are learned from as if they were made at once
+PERIOD = 1024  # the most offers that are learned from as if they were made at once
 STRAGGLERS = 0.05  # the share of sales that is not waited for; they are added when they come
 FEW_SALES, PATIENCE = 10, 10_000  # until it has so many sales, an offer waits this many rounds
 MEMORY = 1000  # sales, and other answers, from which the habits of reporting are judged
@@ -44,8 +44,12 @@ class Backlog(Stateful):
         self._delays = [0.0] * 64  # sales by the bit length of their delay in rounds
         self._corrected = self._refused = self._silent = 0.0
 
-    def extend(self, offers: Floats, sold: NDArray[np.bool_]) -> None:
+    def extend(
+        self, prices: Floats, probabilities: Floats, rows: Floats, sold: NDArray[np.bool_]
+    ) -> None:
         """Add offers that were answered at once."""
+        offers = np.empty((prices.size, self.width))
+        offers[:, 0], offers[:, 1], offers[:, 2:] = prices, probabilities, rows
         self.offers.frombytes(offers.tobytes())
         self.outcomes += (sold.view(np.uint8) + REFUSED).tobytes()
         self._delays[0] += int(np.count_nonzero(sold))
@@ -88,12 +92,9 @@ class Backlog(Stateful):
         counts = np.column_stack([offers[:, 0], visitors, sales, offers[:, 2:]])
         return Batch(offers, (REFUSED + sales).astype(np.uint8), counts, sum(visitors), sum(sales))
 
-    def preview(self, cohorts: int = 4) -> Iterator[Batch]:
-        """Yield the waiting offers in cohorts of like age, as if no more sales would come."""
-        step = max(-(-len(self.outcomes) // cohorts), 1)
-        for start in range(0, len(self.outcomes), step):
-            if self.outcomes.count(SOLD, start, start + step):
-                yield self._batch(start, start + step, True)
+    def preview(self) -> Batch | None:
+        """Return the waiting offers as if no more sales would come, if there is a sale at all."""
+        return self._batch(0, len(self.outcomes), True) if SOLD in self.outcomes else None
 
     def unguard(self) -> None:
         """Set the waiting offers' probabilities to 0, so that a new guard passes over them."""

@@ -12,6 +12,7 @@ from multiscale.state import Stateful
 
 MAX_FEATURES, MAX_CATEGORIES = 100, 200  # the time for a buyer grows with their square
 LARGEST = 1e100  # its square must be finite
+_FLOAT = np.dtype(np.float64)
 
 
 class Features(Stateful):
@@ -44,11 +45,12 @@ class Features(Stateful):
         """Return one buyer's row, and the codes that it needs. Nothing changes."""
         if (  # the fast way
             type(buyer) is np.ndarray
-            and (buyer.dtype, buyer.shape) == (np.float64, (len(self.codes) or None,))
+            and buyer.dtype is _FLOAT
+            and buyer.shape == (len(self.codes) or None,)
             and not any(self.codes)
             and math.hypot(*buyer.tolist()) < LARGEST
         ):
-            return buyer, self.codes
+            return buyer.copy(), self.codes
         if buyer is None or not self.names:
             return self.rows(buyer, 1)[0][0], self.codes
         if hasattr(buyer, "keys") and (self.named or not hasattr(buyer, "__array__")):

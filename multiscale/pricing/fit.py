@@ -1,13 +1,13 @@
 """A demand curve from a shop's records: a log of offers, or totals for each day."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from multiscale.checks import Floats, number
+from multiscale.pricing.controls import Stock
 from multiscale.pricing.counts import MAX_COUNT, check_counts
 from multiscale.pricing.estimate import Effect, Estimate, effects, typical
 from multiscale.pricing.features import Features
@@ -48,23 +48,26 @@ class DemandFit:
     _menu: Menu = field(repr=False)
     _scale: float = field(repr=False)
 
-    def estimate(self, features: Any = None) -> Estimate:
-        """Return the demand and the best price for these features, or for each `Effect`'s base."""
-        if features is None:
-            return self._typical
-        return self._estimate(self._features.known_row(features))
+    def estimate(
+        self, features: Any = None, *, stock: int | None = None, horizon: int | None = None
+    ) -> Estimate:
+        """Return the demand and the best price for these features, or for each `Effect`'s base.
+
+        With `stock`, the price is the best for selling at most so many units to `horizon` such
+        visitors, or in so many rows' time if the visitors were not counted.
+        """
+        belief, coder = self._belief, self._features
+        draws = belief.draws(
+            typical(belief, coder) if features is None else coder.known_row(features)
+        )
+        pace = np.inf if stock is None else Stock(stock, horizon).pace(0)
+        return Estimate(
+            lambda at: self._scale * draws(at), self._menu.prices, self._menu.cost, pace
+        )
 
     def effects(self) -> list[Effect]:
         """Return what each feature does to the best price, with an interval."""
         return effects(self._belief, self._features, self._menu.prices, self._menu.cost)
-
-    @cached_property
-    def _typical(self) -> Estimate:
-        return self._estimate(typical(self._belief, self._features))
-
-    def _estimate(self, row: Floats) -> Estimate:
-        draws = self._belief.draws(row)
-        return Estimate(lambda at: self._scale * draws(at), self._menu.prices, self._menu.cost)
 
 
 def fit_demand(

@@ -21,10 +21,10 @@ from multiscale.pricing.model.staircase import Staircase
 
 NEWS = 0.2  # the offers between two reviews add this share to what is known, at most
 BOLDNESS = 4  # after s sales, a price must promise odds of about 1 / sqrt(BOLDNESS s)
-PICKS = 12  # curves drawn at a review, among which buyers without features are shared out
+GUESSES = 12  # curves drawn at a review, among which the buyers are shared out
 WIDEST = 1e12  # the ratio of prices that the prior covers on a menu without a top
 LONGEST = 1000  # the most visitors' time that a recorded period counts as, however busy
-BUYERS = 32  # the latest ones stand for those to come, when a unit in stock is valued
+BUYERS = 128  # the latest ones stand for those to come, when a unit in stock is valued
 
 _NO_ROW = np.empty(0)
 
@@ -72,10 +72,10 @@ class GuardedDemand(Bandit):
         menu = ranges if isinstance(ranges, Menu) else Menu.of_margins(self.ranges)
         low, high = np.log(menu.prices[[0, -1]]).tolist()
         high = high if menu.bounded else min(high, low + math.log(WIDEST))
-        self.belief = Belief((low + high) / 2, max(high - low, 1.0) / 2, features)
+        self.belief = Belief((low + high) / 2, max(high - low, 1.0) / 2, features, menu.cost)
         self.features, self._backlog = features, Backlog(features)
         self.pace, self.patience = math.inf, PERIOD  # see `Stock`
-        self._buyers, self._plan = np.empty((0, features)), np.zeros(policy.SCOUTS + 1)
+        self._buyers, self._plan = np.empty((0, features)), np.zeros(policy.GAMMA + 1)
         self._tail = math.inf
         self._outlook: Belief | None = None  # the belief with a preview of the backlog, if any
         self._use(menu, prior)
@@ -93,21 +93,22 @@ class GuardedDemand(Bandit):
         learner = self if self.rounds < self._due else self.reviewed()
         if learner._fallback is not None:
             return learner._fallback.probabilities
-        shares = np.bincount(learner._picks, minlength=self.ranges.size) / learner._picks.size
-        return (1 - learner._gamma) * shares + learner._gamma * learner._guard.exploration
+        return learner._probabilities.copy()
 
     def draw(self, row: Floats = _NO_ROW, allowed: Indices | None = None) -> tuple[int, float]:
         """Return an action for a buyer with these features, and its probability."""
         if self.rounds >= self._due:
             self._review()
-        turn = self.rounds - self._due
-        if self._fallback is not None and allowed is None:
+        turn = self.rounds - self._due  # from the end
+        if allowed is not None:
+            arm, probability = self._offer_among(allowed, row, self._uniforms.item(turn))
+        elif self._fallback is not None:
             arm, probability = self._fallback.draw()
-        elif self.features or allowed is not None:
-            arms, probabilities = self._choose(row[None], allowed)
-            arm, probability = arms.item(), probabilities.item()
+        elif self.features:
+            arm, probability = policy.offer(*self._inputs(), row, self._uniforms.item(turn))
         else:
-            arm, probability = self._arms.item(turn), self._probabilities.item(turn)
+            arm = self._arms.item(turn)
+            probability = self._probabilities.item(arm)
         backlog = self._backlog
         backlog.offers.append(self.menu.prices.item(arm))
         backlog.offers.append(probability if allowed is None else 0.0)
@@ -118,24 +119,15 @@ class GuardedDemand(Bandit):
         return arm, probability
 
     def learn(self, round_: int, arm: int, probability: float, reward: float) -> None:
-        self.hear(round_, arm, self.menu.prices.item(arm), probability, reward > 0)
+        self.hear(round_, (round_, arm, self.menu.prices.item(arm), probability), reward > 0)
 
-    def hear(
-        self,
-        round_: int,
-        arm: int,
-        price: float,
-        probability: float,
-        sold: bool,
-        row: tuple[float, ...] = (),
-        corrects: bool = False,
-    ) -> None:
-        """Book the outcome of an earlier round, or a sale that `corrects` its refusal."""
+    def hear(self, round_: int, ticket: tuple, sold: bool, corrects: bool = False) -> None:
+        """Book the outcome for a ticket of the `Book`, or a sale that `corrects` its refusal."""
         if not self._backlog.answer(round_, sold, corrects):
-            self._backlog.answer_late(round_, [price, 0.0, *row], sold, corrects)
+            self._backlog.answer_late(round_, [ticket[2], 0.0, *ticket[4:]], sold, corrects)
         if self._fallback is not None and round_ >= self._tripped_at and sold:
-            clock = min(round_ - self._tripped_at, self._fallback.rounds)
-            self._fallback.learn(clock, arm, probability, self.ranges.item(arm))
+            _, arm, _, probability = ticket[:4]
+            self._fallback.learn(round_ - self._tripped_at, arm, probability, self.ranges.item(arm))
 
     def sell(
         self, reach: Indices, rows: Floats | None = None, allowed: Indices | None = None
@@ -222,42 +214,34 @@ class GuardedDemand(Bandit):
 
     def _sell(self, reach: Indices, rows: Floats, allowed: Indices | None) -> Indices:
         """Play buyers who all come before the next review."""
-        offers = np.zeros((reach.size, self._backlog.width))
-        offers[:, 2:] = rows
+        start = self._uniforms.size - (self._due - self.rounds)
+        turns, probabilities = slice(start, start + reach.size), np.zeros(reach.size)
         if allowed is not None:
-            arms = self._choose(rows, allowed)[0]
+            buyers = zip(rows, self._uniforms[turns], strict=True)
+            arms = np.array([self._offer_among(allowed, *buyer)[0] for buyer in buyers])
         elif self._fallback is not None:
             arms = self._fallback.sell(reach)
         elif self.features:
-            arms, offers[:, 1] = self._choose(rows, None)
+            arms = np.empty_like(reach)
+            policy.offer_each(*self._inputs(), rows, self._uniforms[turns], arms, probabilities)
         else:
-            turns = self._turns(reach.size)
-            arms, offers[:, 1] = self._arms[turns], self._probabilities[turns]
-        offers[:, 0] = self.menu.prices[arms]
-        self._backlog.extend(offers, arms < reach)
+            arms = self._arms[turns]
+            probabilities = self._probabilities[arms]
+        self._backlog.extend(self.menu.prices[arms], probabilities, rows, arms < reach)
         self.rounds += reach.size
         return arms
 
-    def _turns(self, size: int) -> slice:
-        start = self._uniforms.size - (self._due - self.rounds)
-        return slice(start, start + size)
+    def _inputs(self) -> tuple[Floats, Indices, Floats, Floats, Floats, Floats, Floats]:
+        """Return what the policy makes its offers from."""
+        model = self._guesses, self.belief.roles, self.belief.terms
+        return *model, self.menu.prices, self._plan, self._staircase.picks, self._guard.exploration
 
-    def _choose(self, rows: Floats, allowed: Indices | None) -> tuple[Indices, Floats]:
-        """Draw a curve for each of the next buyers, and an offer from it."""
-        prices, exploration = self.menu.prices, self._guard.exploration
-        if allowed is not None:
-            prices, exploration = prices[allowed], exploration[allowed] / exploration[allowed].sum()
-        noise = self._rng.standard_normal((len(rows), policy.NOISE))
-        picks = self._pick(rows, noise, prices, self._plan)[0]
-        uniforms = self._uniforms[self._turns(len(rows))]
-        arms, probabilities = policy.deal(picks, True, exploration, self._gamma, uniforms)
-        return arms if allowed is None else allowed[arms], probabilities
-
-    def _pick(
-        self, rows: Floats, noise: Floats, prices: Floats, plan: Floats
-    ) -> tuple[Indices, float, float]:
-        state = (self._outlook or self.belief).state
-        return policy.pick(*state, rows, noise, prices, plan, self._staircase.picks)
+    def _offer_among(self, allowed: Indices, row: Floats, uniform: float) -> tuple[int, float]:
+        guesses, roles, terms, prices, plan, steps, exploration = self._inputs()
+        exploration = exploration[allowed] / exploration[allowed].sum()
+        narrowed = guesses, roles, terms, prices[allowed], plan, steps, exploration
+        arm, probability = policy.offer(*narrowed, row, uniform)
+        return allowed.item(arm), probability
 
     def _settle(self) -> None:
         """Learn from the offers that are ready."""
@@ -282,59 +266,58 @@ class GuardedDemand(Bandit):
             self._staircase.learn(batch.counts, batch.visitors, evidence)
 
     def _preview(self) -> Belief | None:
-        """Learn from the backlog for the time being, if it holds most of what is known.
+        """Return a belief that has also seen the backlog's sales so far.
 
-        An unknown share of its sales is in, so it tells only which prices sell better than others.
+        An unknown share of them is in, so they tell only which prices sell better than others.
         """
-        outlook = None
-        if len(self._backlog.outcomes) > self.belief.visitors:
-            for _, _, counts, visitors, sales in self._backlog.preview():
-                outlook = outlook or copy.deepcopy(self.belief)
-                heard = min(sales / float(outlook.expect(counts) @ counts[:, VISITORS]), 1.0)
-                outlook.learn(counts, visitors, sales, heard)
+        if (batch := self._backlog.preview()) is None:
+            return None
+        outlook = copy.deepcopy(self.belief)
+        expected = float(outlook.expect(batch.counts) @ batch.counts[:, VISITORS])
+        outlook.learn_log(batch.counts, heard=min(batch.sales / expected, 1.0))
         return outlook
 
     def _review(self) -> None:
         """Learn what there is to learn, and draw the offers up to the next review."""
         self._settle()
-        self._outlook, stairs = self._preview(), self._staircase
+        blind = len(self._backlog.outcomes) > self.belief.visitors  # most answers are still out
+        self._outlook, stairs = self._preview() if blind else None, self._staircase
         belief, stocked = self._outlook or self.belief, self.pace < math.inf
         stairs.review(self._rng)
         # Reviews are rare once little is left to learn, and useless while answers are far behind.
-        longest = min(math.sqrt(self.rounds + belief.visitors) / 2, self.patience)
+        longest = min((self.rounds + belief.visitors) ** 0.6 / 4, self.patience)
         wait = max(min(NEWS / (belief.news + 1e-9), longest), len(self._backlog.outcomes) / 50, 1)
         length = int(min(wait, PERIOD, self.patience))
-        self._due, self._gamma = self.rounds + length, 0.0 if stocked else Guard.gamma(self.rounds)
-        plan = self._plan
-        plan[:] = (
+        self._due = self.rounds + length
+        self._plan[:] = (
             belief.pivot,
             self.menu.cost,
             math.inf if self.features else self.pace,
             -math.log(BOLDNESS * (belief.sales + BOLDNESS)) / 2,
             0.0 if stocked else stairs.weight,
             0.0 if stocked or self.features else stairs.tail_weight,
+            0.0 if stocked else Guard.gamma(self.rounds),
         )
+        noise = self._rng.standard_normal((min(length, GUESSES), belief.roles.size + 3))
+        if blind:  # a wrong guess would not be put right for long, so spread the offers fully
+            noise[:, :-3] /= policy.SPREAD
+        self._guesses = policy.guess(belief.means, belief.covs, belief.shares(), noise)
         self._uniforms = self._rng.random(length)
         if not self.features:
-            noise = self._rng.standard_normal((min(length, PICKS), policy.NOISE))
-            rows = np.empty((len(noise), 0))
-            self._picks, _, self._tail = self._pick(rows, noise, self.menu.prices, plan)
-            dealt = self._picks, False, self._guard.exploration, self._gamma, self._uniforms
-            self._arms, self._probabilities = policy.deal(*dealt)
+            dealt = policy.deal(*self._inputs(), self._uniforms)
+            self._arms, self._probabilities, self._tail = dealt
         elif stocked and len(self._buyers):
             self._value_stock()
 
     def _value_stock(self) -> None:
         """Raise the plan's cost until buyers like the latest would buy at the stock's pace."""
-        plan, prices = self._plan, self.menu.prices
-        noise = self._rng.standard_normal((len(self._buyers), policy.NOISE))
-        if self._pick(self._buyers, noise, prices, plan)[1] <= self.pace:
-            return
         low, high = math.log(self.ranges[0] / 100), math.log(self.ranges[-1])
+        if policy.survey(*self._inputs()[:5], self._buyers) <= self.pace:
+            return
         while high - low > 0.01:
             middle = (low + high) / 2
-            plan[policy.COST] = self.menu.cost + math.exp(middle)
-            fast = self._pick(self._buyers, noise, prices, plan)[1] > self.pace
+            self._plan[policy.COST] = self.menu.cost + math.exp(middle)
+            fast = policy.survey(*self._inputs()[:5], self._buyers) > self.pace
             low, high = (middle, high) if fast else (low, middle)
 
     @classmethod

@@ -19,7 +19,7 @@ from multiscale.pricing.algorithms import (
     build,
     even_menu,
 )
-from multiscale.pricing.book import Book
+from multiscale.pricing.book import IDS, Book
 from multiscale.pricing.controls import OutOfStock, Stock, allowed_arms, check_step, whole
 from multiscale.pricing.counts import check_counts, check_log
 from multiscale.pricing.estimate import LEVEL, Curve, Effect, Estimate, effects
@@ -96,8 +96,10 @@ class PostedPricer(Pricer[Bandit]):
                 menu = even_menu(menu, algorithm, horizon)
             learner = build(algorithm, POSTED, Problem(menu.margins, seed, horizon, epsilon, prior))
         super().__init__(menu, learner, Bandit, menu.prices.size)
-        self._ledger: Book = Book()
+        self._ledger: Book = Book(size)
         self._lock, self._costs_saved = threading.RLock(), 0.0
+        limited = size or stock is not None or max_step is not None
+        self._plain = isinstance(learner, GuardedDemand) and not limited  # offers need no checks
         if size or max_step is not None:
             self._model("features" if size else "max_step")
 
@@ -139,44 +141,45 @@ class PostedPricer(Pricer[Bandit]):
         OutOfStock
             If every unit is sold, or held by an open offer.
         """
-        with self._lock:
-            learner, extras = self.learner, ()
-            if self._stock is not None and self._stock.units <= len(self._ledger.open):
-                raise OutOfStock("every unit is sold, or held by an open offer")
-            round_ = self._offered
+        self._lock.acquire()  # here and in `observe`, `with` would cost a tenth of the time
+        try:
             if features is None and allowed is None and self._plain:
-                arm, probability = learner.draw()
+                (arm, probability), row = self.learner.draw(), ()
             else:
-                arm, probability, extras = self._draw(features, allowed)
-            if type(learner) is not GuardedDemand:
-                arm = check_arm(arm, self.menu.prices.size)
-            self._offered += 1
+                arm, probability, row = self._draw(features, allowed)
             self._last = price = self.menu.prices.item(arm)
-            offer = tuple.__new__(Offer, (self._ledger.id_of(round_), arm, price, probability))
-            self._ledger.add(offer + extras if extras else offer)
+            book = self._ledger
+            offer = tuple.__new__(Offer, (book.tag + self._offered % IDS, arm, price, probability))
+            book.add(offer + row if row else offer)
+            self._offered += 1
             return offer
+        finally:
+            self._lock.release()
 
     def observe(self, offer: Offer | int, sold: bool) -> None:
         """Learn whether an open offer sold. A refusal may later be corrected into a sale."""
         if sold is not True and sold is not False:
             sold = _outcome(sold)
-        with self._lock:
+        self._lock.acquire()
+        try:
             book, stock, learner = self._ledger, self._stock, self.learner
             gone = stock is not None and stock.units <= len(book.open)
-            if gone and sold and ticket_id(offer, "offer") in book.refused:
+            if gone and sold and book.find_refused(ticket_id(offer, "offer")) is not None:
                 raise OutOfStock("the unit of this refused offer has gone to another buyer")
             ticket, round_, corrects = book.close(offer, sold, self._offered)
-            _, arm, price, probability = ticket[:4]
-            if isinstance(learner, GuardedDemand):
-                learner.hear(round_, arm, price, probability, sold, ticket[4:], corrects)
+            price = ticket[2]
+            if type(learner) is GuardedDemand:
+                learner.hear(round_, ticket, sold, corrects)
             elif not corrects:  # other learners cannot take an outcome back
-                learner.learn(round_, arm, probability, price - self.menu.cost if sold else 0.0)
+                learner.learn(round_, ticket[1], ticket[3], (price - self.menu.cost) * sold)
             self.rounds += not corrects
             if sold:
                 self.sales += 1
                 self.revenue += price
                 if stock is not None:
                     stock.units -= 1
+        finally:
+            self._lock.release()
 
     def run(self, values: ArrayLike, trace: bool = False, *, features: Any = None) -> Sales:
         """Make an offer to each buyer in turn, in compiled loops; return the accounts.
@@ -289,10 +292,6 @@ class PostedPricer(Pricer[Bandit]):
         with self._lock:
             return super().to_dict()
 
-    @property
-    def _plain(self) -> bool:
-        return self._stock is None and self._step is None and not self._features.names
-
     def _model(self, purpose: str) -> GuardedDemand:
         if not isinstance(self.learner, GuardedDemand):
             raise ValueError(f"{purpose} needs the default algorithm, {DEFAULT_POSTED}")
@@ -316,13 +315,16 @@ class PostedPricer(Pricer[Bandit]):
 
     def _draw(self, features: Any, allowed: ArrayLike | None) -> tuple[int, float, tuple]:
         (row, codes), arms = self._features.row(features), self._allowed(allowed)
+        if self._stock is not None and self._stock.units <= len(self._ledger.open):
+            raise OutOfStock("every unit is sold, or held by an open offer")
         self._adopt(codes)
         self._set_pace()
         model = self.learner
-        drawn = model.draw(row, arms) if isinstance(model, GuardedDemand) else model.draw()
+        arm, probability = model.draw(row, arms) if type(model) is GuardedDemand else model.draw()
+        arm = check_arm(arm, self.menu.prices.size)
         if self._stock is not None:
             self._stock.visitors -= 1
-        return *drawn, tuple(row.tolist())
+        return arm, probability, tuple(row.tolist())
 
     def _play(self, values: Floats, rows: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         reach, prices = self.menu.reach(values), np.full(values.size, np.inf)
@@ -372,6 +374,7 @@ class PostedPricer(Pricer[Bandit]):
         }
         listed = {"low": None, "high": None, "ratio": 1.1, "prices": menu.prices}
         new = {"_features": Features(0), "_listed": listed, "_costs_saved": 0.0, "_ledger": book}
+        new["_plain"] = isinstance(attributes["learner"], GuardedDemand)
         return attributes | new | dict.fromkeys(["_stock", "_step", "_last"])
 
 

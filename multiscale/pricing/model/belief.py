@@ -7,7 +7,16 @@ import numpy as np
 
 from multiscale.checks import Floats
 from multiscale.pricing.model import filters
-from multiscale.pricing.model.curve import CEILING, FLATTEST, LEVEL, SIZE, SLOPE, tabulate
+from multiscale.pricing.model.curve import (
+    CEILING,
+    DRAWN,
+    FLATTEST,
+    LEVEL,
+    MEAN,
+    SIZE,
+    SLOPE,
+    tabulate,
+)
 from multiscale.pricing.model.filters import CATEGORY, FEATURE, PRICE, SALES, VISITORS
 from multiscale.state import Stateful
 
@@ -38,6 +47,7 @@ YOUTH = 300  # the visitors that a new market counts as having had
 RESHAPING = 0.005  # the drift of slope and ceiling, as a share of that of the log price
 SETTLED = 2000  # sales after which only the likeliest ceiling is followed
 
+SHARPNESS = 2  # draws take the weights to this power, since unproven drift would blur them
 DRAWS = 2000  # curves behind an interval
 
 
@@ -47,9 +57,11 @@ class Belief(Stateful):
     Parameters
     ----------
     middle, width
-        The mean and deviation of the log price at which half of the possible buyers buy.
+        The mean and deviation of the best log price, before any evidence.
     features
         The number of features.
+    cost
+        The unit cost under which that price is best.
 
     Attributes
     ----------
@@ -59,12 +71,15 @@ class Belief(Stateful):
         The share of the latest outcomes' variance that was due to the unknown curve.
     """
 
-    def __init__(self, middle: float, width: float, features: int = 0) -> None:
+    def __init__(self, middle: float, width: float, features: int = 0, cost: float = 0.0) -> None:
         self.pivot, self.width, self._age = middle, width, float(YOUTH)
         self.visitors, self.sales, self.news = 0.0, 0.0, 1.0
         rows, ceilings, slopes, doubts = KINDS.T
         means, deviations = np.zeros((2, len(KINDS), SIZE))
         means[:, CEILING], means[:, SLOPE] = ceilings, slopes
+        # At the best price, slope (1 - share buying) = price / margin.
+        shares = np.maximum(1 - 1 / (slopes * max(1 - cost / math.exp(middle), 0.1)), 0.15)
+        means[:, LEVEL] = np.log(shares / (1 - shares))
         deviations[:, :CEILING], deviations[:, CEILING] = BENDING, HEADROOM
         deviations[:, SLOPE], deviations[:, LEVEL] = doubts, slopes * width
         self.means = means.repeat(RATES.size, axis=0)
@@ -97,7 +112,7 @@ class Belief(Stateful):
             self._prune()
         return evidence
 
-    def learn_log(self, counts: Floats) -> float:
+    def learn_log(self, counts: Floats, heard: float = 1.0) -> float:
         """Like `learn`, for many counts of one period, whatever their order.
 
         Each filter is linear about what it has seen so far. So it sees a little of every price
@@ -113,32 +128,38 @@ class Belief(Stateful):
             step = min(step, visitors - done)
             portion = counts.copy()
             portion[:, VISITORS : SALES + 1] *= step / visitors
-            evidence += self.learn(portion, step, sales * step / visitors)
+            evidence += self.learn(portion, step, sales * step / visitors, heard)
             done = visitors if step == visitors - done else done + step
         return evidence
 
+    def shares(self) -> Floats:
+        """Return the share of the draws that comes from each filter."""
+        sharpened = self.weights**SHARPNESS
+        return sharpened / sharpened.sum()
+
     def sample(self) -> Floats:
-        """Return `DRAWS` draws of all terms. They depend on the posterior alone."""
-        noise = np.random.default_rng(0).standard_normal((DRAWS, self.roles.size))
-        ends = np.round(np.cumsum(self.weights) * DRAWS).astype(int)
-        for mean, cov, draws in zip(self.means, self.covs, np.split(noise, ends[:-1]), strict=True):
-            if len(draws):
-                scales = np.sqrt(np.diag(cov))  # the features' units may be far apart
-                values, vectors = np.linalg.eigh(cov / np.outer(scales, scales))
-                draws[1::2] = -draws[: len(draws) - 1 : 2]
-                draws[:] = mean + draws @ (vectors * np.sqrt(abs(values))) @ vectors.T * scales
-        return noise
+        """Return `DRAWS` pairs of drawn and mean terms. They depend on the posterior alone."""
+        sample = np.empty((DRAWS, 2, self.roles.size))
+        noise = np.random.default_rng(0).standard_normal((DRAWS // 2, self.roles.size))
+        noise = np.stack([noise, -noise], axis=1).reshape(DRAWS, -1)
+        ends = np.round(np.cumsum([0, *self.shares()]) * DRAWS).astype(int)
+        for k in np.flatnonzero(np.diff(ends)):
+            part, scales = slice(ends[k], ends[k + 1]), np.sqrt(np.diag(self.covs[k]))
+            values, vectors = np.linalg.eigh(self.covs[k] / np.outer(scales, scales))
+            sample[part] = self.means[k]
+            sample[part, DRAWN] += noise[part] @ (vectors * abs(values) ** 0.5) @ vectors.T * scales
+        return sample
 
     def draws(self, row: Floats, sample: Floats | None = None) -> Callable[[Floats], Floats]:
         """Return a function from prices to this buyer's chances of buying, a row for each draw."""
         x = np.empty(self.roles.size)
         filters.design(self.terms, row, x)
-        terms = self.sample() if sample is None else sample
-        curves = (terms * x) @ np.eye(SIZE)[self.roles]
-        known = np.polyfit(curves[:, SLOPE], curves[:, LEVEL], 1)[0]  # as in `filters.sample`
-        flat = np.maximum(FLATTEST - curves[:, SLOPE], 0)
-        curves[:, LEVEL] += flat * known
-        curves[:, SLOPE] += flat
+        curves = (self.sample() if sample is None else sample) @ (x * np.eye(SIZE)[:, self.roles]).T
+        # A curve that is too flat turns about the log price at which it is best known.
+        slopes, levels = (curves[:, DRAWN] - curves[:, MEAN]).T[[SLOPE, LEVEL]]
+        flat = np.maximum(FLATTEST - curves[:, DRAWN, SLOPE], 0)
+        curves[:, DRAWN, LEVEL] += flat * (slopes @ levels) / (slopes @ slopes)
+        curves[:, DRAWN, SLOPE] += flat
 
         def demand(prices: Floats) -> Floats:
             table = np.empty((DRAWS, prices.size))

@@ -12,6 +12,7 @@ from _bidlab.jit import hot, inlined, kernel
 from multiscale.checks import Floats
 
 BENDS, CEILING, SLOPE, LEVEL, SIZE = 0, 4, 5, 6, 7
+DRAWN, MEAN = range(2)  # the rows of a curve that was drawn from a Gaussian
 REACH = 3.0  # the bends level off beyond this z, where 5% or 95% buy
 FLATTEST = 0.2  # the least slope: demand falls with the price
 
@@ -32,17 +33,21 @@ def bends(z: float) -> tuple[float, float, float, float]:
 
 @hot
 def chance(curve: Floats, u: float) -> float:
-    """Return the chance of a sale at the log price `u`, as a share of the ceiling."""
-    z = curve[LEVEL] - curve[SLOPE] * u
-    a, b, c, d = bends(z)
-    bent = a * curve[BENDS] + b * curve[BENDS + 1] + c * curve[BENDS + 2] + d * curve[BENDS + 3]
-    return sigmoid(z + bent)
+    """Return the chance of a sale at the log price `u`, as a share of the ceiling.
+
+    A drawn curve comes with the mean that it was drawn around. That places the bends, as it did
+    when they were learned.
+    """
+    drawn, mean = curve[DRAWN], curve[MEAN]
+    a, b, c, d = bends(mean[LEVEL] - mean[SLOPE] * u)
+    bent = a * drawn[BENDS] + b * drawn[BENDS + 1] + c * drawn[BENDS + 2] + d * drawn[BENDS + 3]
+    return sigmoid(drawn[LEVEL] - drawn[SLOPE] * u + bent)
 
 
 @kernel(allocates=False)
 def tabulate(curves: Floats, logs: Floats, demand: Floats) -> None:
     """Write each curve's chance of a sale at each log price to `demand`."""
     for i in range(len(curves)):
-        ceiling = sigmoid(curves[i, CEILING])
+        ceiling = sigmoid(curves[i, DRAWN, CEILING])
         for j in range(logs.size):
             demand[i, j] = ceiling * chance(curves[i], logs[j])

@@ -29,18 +29,21 @@ PRICE, VISITORS, SALES = range(3)  # the columns of a table of counts; the featu
 FEATURE, CATEGORY, CENTRE = range(3)  # the columns of a table of terms; no category is -1
 CERTAIN = 1e-9  # no outcome is less likely than this
 
-vectorised = subroutine(_nrt=False, forceinline=False, fastmath={"contract", "reassoc"})
+vectorised = subroutine(_nrt=False, forceinline=True, fastmath={"contract", "reassoc"})
+
+
+@inlined
+def value(terms: Floats, i: int, row: Floats) -> float:
+    """Return the x of a feature's term, for a buyer with these features."""
+    feature, category = row[int(terms[i, FEATURE])], terms[i, CATEGORY]
+    return feature - terms[i, CENTRE] if category < 0 else 1.0 * (feature == category)
 
 
 @kernel(allocates=False)
 def design(terms: Floats, row: Floats, x: Floats) -> None:
-    """Write the value that each term takes for a buyer with these features to `x`."""
+    """Write the x of every term, for a buyer with these features."""
     for i in range(x.size):
-        if i < SIZE:
-            x[i] = 1.0
-        else:
-            value, category = row[int(terms[i, FEATURE])], terms[i, CATEGORY]
-            x[i] = value - terms[i, CENTRE] if category < 0 else 1.0 * (value == category)
+        x[i] = 1.0 if i < SIZE else value(terms, i, row)
 
 
 @vectorised
@@ -58,7 +61,8 @@ def _add_outer(matrix: Floats, factor: float, vector: Floats) -> None:
 
 
 @vectorised
-def _dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats) -> float:
+    """Return the inner product."""
     total = 0.0
     for i in range(a.size):
         total += a[i] * b[i]
@@ -272,43 +276,3 @@ def drift(
             for i in range(size):  # a steeper or flatter curve about the same middle
                 gap[i] = mean[i] * (roles[i] >= SLOPE)
             _add_outer(cov, reshaping * moved, gap)
-
-
-@hot
-def sample(
-    means: Floats,
-    covs: Floats,
-    weights: Floats,
-    roles: Indices,
-    x: Floats,
-    left: float,
-    noise: Floats,
-    work: Floats,
-) -> None:
-    """Turn a uniform number, `left`, and SIZE normal ones into a curve for the buyer `x`.
-
-    The curve goes to work[SIZE], and the mean of the filter that it came from to work[SIZE + 1].
-    """
-    k = 0
-    while k + 1 < weights.size and left >= weights[k]:
-        left -= weights[k]
-        k += 1
-    root, curve, centre = work, work[SIZE], work[SIZE + 1]
-    for i in range(SIZE + 2):
-        for j in range(SIZE):
-            work[i, j] = 0.0
-    for i in range(x.size):
-        centre[roles[i]] += x[i] * means[k, i]
-        if x[i] != 0:
-            for j in range(x.size):
-                root[roles[i], roles[j]] += x[i] * x[j] * covs[k, i, j]
-    known = root[LEVEL, SLOPE] / root[SLOPE, SLOPE]  # the log price at which it is best known
-    for i in range(SIZE):  # Cholesky's method, in place
-        curve[i] = centre[i]
-        for j in range(i + 1):
-            rest = root[i, j] - _dot(root[i, :j], root[j, :j])
-            root[i, j] = math.sqrt(max(rest, 1e-12)) if i == j else rest / root[j, j]
-            curve[i] += root[i, j] * noise[j]
-    if curve[SLOPE] < FLATTEST:
-        curve[LEVEL] += (FLATTEST - curve[SLOPE]) * known
-        curve[SLOPE] = FLATTEST
