@@ -1,17 +1,20 @@
 """Speed of learners and pricers: ``pytest benches/test_learners.py``.
 
 Each test times a peer in turn with ours, and prints the ratio. The peers are numpy with scipy's
-brentq for MSMW, and river's Exp3 for single steps.
+brentq for MSMW, river's Exp3 for single steps, and Vowpal Wabbit for steps with features.
 """
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from river.bandit import Exp3
 from scipy.optimize import brentq
 
+from benches.pricing_peers import Cats, SquareCB
 from multiscale import MSMW, AuctionPricer, BanditMSMW, PostedPricer, values
+from multiscale.scenarios import SCENARIOS
 
 pytestmark = pytest.mark.benchmark(timer=time.process_time)
 ARMS = pytest.mark.parametrize("arms", [16, 128, 1024])
@@ -109,6 +112,21 @@ def test_posted_step(race, arms):
         return len(buyers)
 
     race(ours, rivers_steps(rewards), "step")
+
+
+@pytest.mark.parametrize("peer", [Cats, SquareCB])
+def test_posted_step_with_ten_features(race, peer):
+    buyers = replace(SCENARIOS["features-5"], features=10, visitors=3000).buyers(0)
+    pairs = list(zip(buyers.features, buyers.values.tolist(), strict=True))
+    pricer, learner = PostedPricer(1, 1e6, features=10, seed=0), peer(0)
+
+    def ours():
+        for row, value in pairs:
+            offer = pricer.offer(row)
+            pricer.observe(offer, value >= offer.price)
+        return len(pairs)
+
+    race(ours, lambda: len([learner.sell(*pair) for pair in pairs[:1000]]), "step")
 
 
 @pytest.mark.parametrize("kind", [PostedPricer, AuctionPricer])

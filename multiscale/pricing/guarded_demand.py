@@ -21,6 +21,7 @@ from multiscale.pricing.model.staircase import Staircase
 
 NEWS = 0.2  # the offers between two reviews add this share to what is known, at most
 BOLDNESS = 4  # after s sales, a price must promise odds of about 1 / sqrt(BOLDNESS s)
+RIPENING = 0.6  # and after t rounds are at most t^RIPENING / 4, which bounds the loss in a jump
 GUESSES = 12  # curves drawn at a review, among which the buyers are shared out
 WIDEST = 1e12  # the ratio of prices that the prior covers on a menu without a top
 LONGEST = 1000  # the most visitors' time that a recorded period counts as, however busy
@@ -189,7 +190,9 @@ class GuardedDemand(Bandit):
         def demand(prices: Floats) -> Floats:
             table = smooth(prices)
             for place, path in zip(places, paths, strict=True):
-                table[place] = np.interp(prices, rungs, path)
+                # Beyond the menu the staircase is only a bound.
+                least = np.interp(prices, rungs, path, right=0)
+                table[place] = table[place].clip(least, np.interp(prices, rungs, path, left=1))
             return table
 
         return demand
@@ -233,7 +236,8 @@ class GuardedDemand(Bandit):
 
     def _inputs(self) -> tuple[Floats, Indices, Floats, Floats, Floats, Floats, Floats]:
         """Return what the policy makes its offers from."""
-        model = self._guesses, self.belief.roles, self.belief.terms
+        belief = self._outlook or self.belief  # whose terms the guesses have
+        model = self._guesses, belief.roles, belief.terms
         return *model, self.menu.prices, self._plan, self._staircase.picks, self._guard.exploration
 
     def _offer_among(self, allowed: Indices, row: Floats, uniform: float) -> tuple[int, float]:
@@ -285,7 +289,7 @@ class GuardedDemand(Bandit):
         belief, stocked = self._outlook or self.belief, self.pace < math.inf
         stairs.review(self._rng)
         # Reviews are rare once little is left to learn, and useless while answers are far behind.
-        longest = min((self.rounds + belief.visitors) ** 0.6 / 4, self.patience)
+        longest = min(self.rounds**RIPENING / 4, self.patience)
         wait = max(min(NEWS / (belief.news + 1e-9), longest), len(self._backlog.outcomes) / 50, 1)
         length = int(min(wait, PERIOD, self.patience))
         self._due = self.rounds + length

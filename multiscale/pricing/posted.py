@@ -316,6 +316,7 @@ class PostedPricer(Pricer[Bandit]):
     def _draw(self, features: Any, allowed: ArrayLike | None) -> tuple[int, float, tuple]:
         (row, codes), arms = self._features.row(features), self._allowed(allowed)
         if self._stock is not None and self._stock.units <= len(self._ledger.open):
+            self._stock.visitors -= 1  # she came all the same
             raise OutOfStock("every unit is sold, or held by an open offer")
         self._adopt(codes)
         self._set_pace()

@@ -104,6 +104,10 @@ class Scenario:
         """Return the chance that visitors of these scales buy at these prices."""
         return self.buying * self.law.survival(prices / scales)
 
+    def prices(self) -> Menu:
+        """Return the menu."""
+        return Menu(**self.menu)
+
     def settings(self) -> dict[str, Any]:
         """Return the keywords of a `PostedPricer` for this market."""
         stock = None if self.stock is None else round(self.stock * self.visitors)
@@ -120,7 +124,7 @@ class Scenario:
             prices = self.reporting.play(pricer, buyers.values, shown, _generator(seed, b"nights"))
         assert prices is not None
         sold, stock = buyers.values >= prices, settings["stock"]
-        menu = Menu(**{key: settings[key] for key in settings.keys() & _MENU})
+        menu = Menu(**{key: settings[key] for key in settings.keys() & _MENU})  # never an even grid
         chances = self.demand(prices, buyers.scales) if stock is None else 1.0 * sold
         profits = np.where(np.isinf(prices), 0, prices - menu.cost) * chances
         return Trial(pricer, buyers, prices, sold, profits, *self.best(buyers, menu, stock))

@@ -104,10 +104,10 @@ def _best(
 def _or_step(
     arm: int, coins: Floats, prices: Floats, plan: Floats, steps: Floats, tail: float
 ) -> int:
-    """Return `arm`, or one of the staircase's picks, `steps`, if the coins say so."""
+    """Return `arm`, or one of the staircase's picks, `steps`, if the coins and prices allow."""
     step = steps[min(int(coins[0] * steps.size), steps.size - 1)]
     taken = coins[1] < plan[STEPS] or (coins[1] < plan[SCOUTS] and step > tail)
-    return rung(prices, step) if taken else arm
+    return rung(prices, step) if taken and prices[rung(prices, step)] == step else arm
 
 
 @kernel()

@@ -103,12 +103,14 @@ class Staircase(Stateful):
         return _forward(_backward(self.counts, self._stays)[0], self._stays, uniforms)
 
     def inherit(self, other: "Staircase") -> None:
-        """Take over the odds of another menu's staircase, and its counts at the shared prices."""
+        """Take over another menu's counts at the shared prices, and its odds if all are shared."""
         _, mine, theirs = np.intersect1d(self.rungs, other.rungs, return_indices=True)
         self.counts[:, mine] = other.counts[:, theirs]
-        self._evidence = _backward(self.counts, self._stays)[1]
-        self._odds = other._odds + _backward(other.counts, other._stays)[1] - other._evidence
         self.highest, self._visitors = other.highest, other._visitors
+        if mine.size == self.rungs.size == other.rungs.size:
+            self._odds, self._evidence = other._odds, other._evidence
+        else:
+            self._evidence = _backward(self.counts, self._stays)[1]
 
 
 @kernel(allocates=False)
