@@ -17,6 +17,11 @@ AUCTION = ["guarded-leader", "msmw", "anytime-prod", "hedge", "leader", "blum-ha
 DEFAULTS = ["guarded-demand", "guarded-leader"]
 
 
+def rich_few(rounds, rng):
+    """Lognormal with sigma 0.3 and median 12, but for 2% of the buyers, whose median is 1,500."""
+    return np.where(rng.random(rounds) < 0.02, 1500, 12) * rng.lognormal(0, 0.3, rounds)
+
+
 def share(name, stream, rounds, high, grid=True):
     """Revenue over the best fixed price's, in %. The defaults get more seeds, and an error."""
     kind = AuctionPricer if name in FULL_INFORMATION else PostedPricer
@@ -65,6 +70,9 @@ def main(*files: Path):
         for factor in (10, 100)
     }
     compare("rows x factor", ["guarded-demand", "bandit-msmw", "guarded-leader"], jumps)
+
+    rare = {f"1e{n}": (rich_few, 10**n, 1e6) for n in range(4, 7)}
+    compare("rounds, with a rich few", ["guarded-demand", "bandit-msmw"], rare)
 
     real = {}
     for file in files:

@@ -92,7 +92,7 @@ def _export(value: Any) -> Any:
             return {"fields": fields, "order": " ".join(fields), "ndim": value.ndim}
         case np.ndarray():
             data = value.ravel().tolist()
-            for place in np.flatnonzero(~np.isfinite(value)):
+            for place in np.flatnonzero(~np.isfinite(value)) if value.dtype.kind == "f" else ():
                 data[place] = str(data[place])
             return {"$dtype": value.dtype.name, "shape": list(value.shape), "data": data}
         case np.generic():

@@ -114,7 +114,7 @@ def _keywords(algorithm: Callable[..., Learner], problem: Problem) -> dict[str, 
         key for key, it in taken.items() if it.default is not None and it.default is not it.empty
     }
     told = problem.untuned()
-    if own.isdisjoint({"horizon", "epsilon", "eta", "gamma"}):
+    if own.isdisjoint({"horizon", "epsilon", "eta", "gamma", "forgetting"}):
         told |= {"horizon": problem.horizon, "epsilon": problem.epsilon}
     return {key: told[key] for key in told.keys() & taken.keys() - (own - {"signed"})}
 

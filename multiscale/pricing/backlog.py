@@ -103,7 +103,7 @@ class Backlog(Stateful):
     @property
     def _silence_refuses(self) -> bool:
         """Whether refusals go unreported as a rule. If not, a silent offer is a lost answer."""
-        return self._silent > self._refused
+        return self._silent > 2 * self._refused
 
     def _ready(self) -> int:
         sales = sum(self._delays)

@@ -70,3 +70,5 @@ class Book(Ledger):
         super()._restore(attributes)
         self._width, self._refused = attributes["width"], array("d", attributes["refused"].data)
         self._reopen()
+
+    __getstate__, __setstate__ = _attributes, _restore

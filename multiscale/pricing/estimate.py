@@ -85,9 +85,10 @@ class Estimate:
 
     @property
     def best_price(self) -> float:
-        """The price with the highest median profit."""
+        """The price that earns the highest expected share of the truly best price's profit."""
         prices, profits = self._contenders
-        return prices.item(np.median(profits, axis=0).argmax())
+        shares = profits / np.maximum(profits.max(axis=1, keepdims=True), 1e-300)
+        return prices.item(shares.mean(axis=0).argmax())
 
     @property
     def best_price_interval(self) -> tuple[float, float]:

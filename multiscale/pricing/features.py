@@ -28,12 +28,12 @@ class Features(Stateful):
 
     def __init__(self, features: int | Sequence[str]) -> None:
         self.named = not isinstance(features, Real)
-        if isinstance(features, str):
+        if isinstance(features, str) or features is None:
             raise ValueError(f"features must be a number or a list of names, got {features!r:.60}")
-        if isinstance(features, Sequence) or self.named:
+        if self.named:
             self.names = [str(name) for name in features]  # type: ignore[union-attr]
         else:
-            self.names = list(map(str, range(features and count(features, "features", 1e6))))
+            self.names = list(map(str, range(count(features, "features", 1e6) if features else 0)))
         if len(self.names) > MAX_FEATURES:
             raise ValueError(f"there may be at most {MAX_FEATURES} features, got {len(self.names)}")
         if len(set(self.names)) < len(self.names):

@@ -132,6 +132,7 @@ def fit_demand(
     counts[:, VISITORS : SALES + 1] /= dispersion
 
     belief = Belief(np.log(low * high) / 2, max(np.log(high / low), 2.0), rows.shape[1])
+    belief.even_odds()
     for feature, category in coder.adopt(codes):
         belief.add_category(feature, category)
     periods = np.round(times * PERIODS)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from multiscale.checks import Floats, Indices, Seed, distribution
 from multiscale.learners.anytime import AnytimeBandit
 from multiscale.learners.base import Bandit
-from multiscale.pricing.backlog import PERIOD, Backlog, Batch
+from multiscale.pricing.backlog import PERIOD, SILENT, Backlog, Batch
 from multiscale.pricing.guard import Guard
 from multiscale.pricing.menu import Menu
 from multiscale.pricing.model import policy
@@ -22,6 +22,7 @@ from multiscale.pricing.model.staircase import Staircase
 NEWS = 0.2  # the offers between two reviews add this share to what is known, at most
 BOLDNESS = 4  # after s sales, a price must promise odds of about 1 / sqrt(BOLDNESS s)
 RIPENING = 0.6  # and after t rounds are at most t^RIPENING / 4, which bounds the loss in a jump
+TURNS = 50  # the most reviews while an answer is awaited
 GUESSES = 12  # curves drawn at a review, among which the buyers are shared out
 WIDEST = 1e12  # the ratio of prices that the prior covers on a menu without a top
 LONGEST = 1000  # the most visitors' time that a recorded period counts as, however busy
@@ -77,7 +78,7 @@ class GuardedDemand(Bandit):
         self.features, self._backlog = features, Backlog(features)
         self.pace, self.patience = math.inf, PERIOD  # see `Stock`
         self._buyers, self._plan = np.empty((0, features)), np.zeros(policy.GAMMA + 1)
-        self._tail = math.inf
+        self._tail = math.inf  # the price above which offers judge the staircase's tail
         self._outlook: Belief | None = None  # the belief with a preview of the backlog, if any
         self._use(menu, prior)
 
@@ -115,7 +116,7 @@ class GuardedDemand(Bandit):
         backlog.offers.append(probability if allowed is None else 0.0)
         if self.features:
             backlog.offers.frombytes(row.tobytes())
-        backlog.outcomes.append(0)
+        backlog.outcomes.append(SILENT)
         self.rounds += 1
         return arm, probability
 
@@ -289,8 +290,8 @@ class GuardedDemand(Bandit):
         belief, stocked = self._outlook or self.belief, self.pace < math.inf
         stairs.review(self._rng)
         # Reviews are rare once little is left to learn, and useless while answers are far behind.
-        longest = min(self.rounds**RIPENING / 4, self.patience)
-        wait = max(min(NEWS / (belief.news + 1e-9), longest), len(self._backlog.outcomes) / 50, 1)
+        wait = min(NEWS / (belief.news + 1e-9), self.rounds**RIPENING / 4)
+        wait = max(wait, len(self._backlog.outcomes) / TURNS, 1)
         length = int(min(wait, PERIOD, self.patience))
         self._due = self.rounds + length
         self._plan[:] = (

@@ -76,7 +76,7 @@ def test_a_law_draws_from_its_survival_function(law):
 
 @pytest.mark.parametrize("name", ["fall", "drop", "season", "beta-2-9-100", "beta-9-2-100"])
 def test_it_follows_the_market(name):
-    assert share(name) > 0.96
+    assert share(name, 10 if "beta" in name else 3) > 0.96
 
 
 def test_it_follows_a_thin_market_of_another_family():

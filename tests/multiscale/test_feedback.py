@@ -70,8 +70,8 @@ def test_refusals_may_never_come_or_be_corrected(habit):
 
 
 def test_lost_answers_are_not_taken_for_refusals():
-    trial = replace(SCENARIOS["flat"], reporting=Nightly(lost=0.2)).play(0)
-    assert trial.pricer.demand(26.99).mean == pytest.approx(0.64, abs=0.05)
+    trials = map(replace(SCENARIOS["flat"], reporting=Nightly(lost=0.2)).play, range(4))
+    assert np.mean([it.pricer.demand(26.99).mean for it in trials]) == pytest.approx(0.64, abs=0.04)
 
 
 def test_a_refusal_is_corrected_once_and_after_a_restart(monkeypatch):

@@ -45,9 +45,9 @@ CALMING = RATES / (1 + 3 * RATES)  # the chance of slowing: after a move of 1, o
 CHANGES = 0.2  # to each faster rate, while the number of visitors grows by a factor of e
 YOUTH = 300  # the visitors that a new market counts as having had
 RESHAPING = 0.005  # the drift of slope and ceiling, as a share of that of the log price
-SETTLED = 2000  # sales after which only the likeliest ceiling is followed
+# For speed, after a few sales a kind is dropped if its odds are hopeless, or its slope is alike.
+FEW_SALES, HOPELESS, ALIKE = 30, 1e-4, 0.2
 
-SHARPNESS = 2  # draws take the weights to this power, since unproven drift would blur them
 DRAWS = 2000  # curves behind an interval
 
 
@@ -73,7 +73,7 @@ class Belief(Stateful):
 
     def __init__(self, middle: float, width: float, features: int = 0, cost: float = 0.0) -> None:
         self.pivot, self.width, self._age = middle, width, float(YOUTH)
-        self.visitors, self.sales, self.news = 0.0, 0.0, 1.0
+        self.visitors, self.sales, self.news, self._pruned = 0.0, 0.0, 1.0, float(FEW_SALES)
         rows, ceilings, slopes, doubts = KINDS.T
         means, deviations = np.zeros((2, len(KINDS), SIZE))
         means[:, CEILING], means[:, SLOPE] = ceilings, slopes
@@ -95,6 +95,11 @@ class Belief(Stateful):
         """The arrays that the kernels take."""
         return self.means, self.covs, self.weights, self.roles, self.terms
 
+    def even_odds(self) -> None:
+        """Give every kind of market the same weight, where no first offers are at stake."""
+        weights = self.weights.reshape(-1, RATES.size)
+        weights /= weights.sum(axis=1, keepdims=True) * len(weights)
+
     def wait(self, visitors: float) -> None:
         """Let the market drift for as long as it takes these visitors to come."""
         filters.drift(*self.state[:4], RATES, CALMING, CHANGES / self._age, RESHAPING, visitors)
@@ -108,7 +113,7 @@ class Belief(Stateful):
         self.news = news if visitors else self.news
         self.visitors += visitors
         self.sales += sales
-        if self.weights.size > RATES.size:
+        if self.weights.size > RATES.size and self.sales > 1.2 * self._pruned:
             self._prune()
         return evidence
 
@@ -134,8 +139,7 @@ class Belief(Stateful):
 
     def shares(self) -> Floats:
         """Return the share of the draws that comes from each filter."""
-        sharpened = self.weights**SHARPNESS
-        return sharpened / sharpened.sum()
+        return filters.sharpen(self.weights, RATES.size)
 
     def sample(self) -> Floats:
         """Return `DRAWS` pairs of drawn and mean terms. They depend on the posterior alone."""
@@ -229,13 +233,22 @@ class Belief(Stateful):
         self.covs -= gain[:, :, None] * column[:, None, :]
 
     def _prune(self) -> None:
-        """Drop the ceilings that are out of the race. Those that remain soon agree."""
-        rows = self.weights.reshape(-1, RATES.size).sum(axis=1).tolist()
-        least = max(rows) * min(self.sales / SETTLED, 1.0) ** 3
-        if min(rows) < least:
-            kept = np.repeat(np.array(rows) >= least, RATES.size)
-            self.means, self.covs = self.means[kept], self.covs[kept]
-            self.weights = self.weights[kept] / self.weights[kept].sum()
+        """Drop the kinds of market that are out of the race, and merge those that now agree."""
+        self._pruned = self.sales
+        weights = self.weights.reshape(-1, RATES.size)
+        totals = weights.sum(axis=1)
+        shapes = np.einsum("km,kmi->ki", weights, self.means.reshape(*weights.shape, -1))
+        ceilings, slopes = (shapes / totals[:, None]).T[[CEILING, SLOPE]]
+        kept = np.zeros(totals.size, bool)
+        for k in np.argsort(-totals):
+            alike = abs(ceilings - ceilings[k]) < HEADROOM / 2
+            twins = np.flatnonzero(kept & alike & (abs(slopes / slopes[k] - 1) < ALIKE))
+            if twins.size:
+                weights[twins[0]] += weights[k]
+            kept[k] = not twins.size and totals[k] > HOPELESS * totals.max()
+        kept = kept.repeat(RATES.size)
+        self.means, self.covs = self.means[kept], self.covs[kept]
+        self.weights = weights.ravel()[kept] / weights.ravel()[kept].sum()
 
 
 def pooled(counts: Floats) -> Floats:

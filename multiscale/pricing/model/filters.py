@@ -3,8 +3,8 @@
 A filter is a Gaussian over *terms*. Term i adds x_i times its weight to the entry `roles[i]` of the
 curve. The first seven terms are the curve itself, with x = 1, and the rest belong to features.
 
-The filters form a table. A row has one guess at the ceiling, which a single Gaussian could not
-search for. A column has one rate of drift. Within a row they are mixed as in the interacting
+The filters form a table. A row has one kind of market, since a single Gaussian could not search for
+the ceiling. A column has one rate of drift. Within a row they are mixed as in the interacting
 multiple model method (Blom and Bar-Shalom 1988), so a market may pass from one rate to another.
 """
 
@@ -276,3 +276,19 @@ def drift(
             for i in range(size):  # a steeper or flatter curve about the same middle
                 gap[i] = mean[i] * (roles[i] >= SLOPE)
             _add_outer(cov, reshaping * moved, gap)
+
+
+@kernel()
+def sharpen(weights: Floats, modes: int) -> Floats:
+    """Return each row's weight, shared out by the squares: unproven drift would blur the draws."""
+    shares = np.empty(weights.size)
+    for row in range(0, weights.size, modes):
+        total = squares = 0.0
+        for k in range(row, row + modes):
+            total += weights[k]
+        for k in range(row, row + modes):
+            shares[k] = (weights[k] / total) ** 2
+            squares += shares[k]
+        for k in range(row, row + modes):
+            shares[k] *= total / squares
+    return shares
