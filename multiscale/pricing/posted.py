@@ -81,10 +81,8 @@ class PostedPricer(Pricer[Bandit]):
         epsilon: float | None = None,
         seed: Seed = None,
     ) -> None:
-        menu, self._features = (
-            Menu(low, high, ratio=ratio, prices=prices, cost=cost),
-            Features(features),
-        )
+        menu = Menu(low, high, ratio=ratio, prices=prices, cost=cost)
+        self._features = Features(features)
         self._listed = {"low": low, "high": high, "ratio": ratio, "prices": _copy(prices)}
         self._stock = None if stock is None else Stock(stock, horizon)
         self._step = check_step(max_step, menu.prices)
@@ -96,13 +94,17 @@ class PostedPricer(Pricer[Bandit]):
             if isinstance(algorithm, str) and algorithm in EVEN_GRIDS:
                 menu = even_menu(menu, algorithm, horizon)
             learner = build(algorithm, POSTED, Problem(menu.margins, seed, horizon, epsilon, prior))
+            if isinstance(learner, GuardedDemand):  # one's own, which was told only the margins
+                learner.change_menu(menu, prior)
         super().__init__(menu, learner, Bandit, menu.prices.size)
         self._ledger: Book = Book(size)
         self._lock, self._costs_saved = threading.RLock(), 0.0
         limited = size or stock is not None or max_step is not None
         self._plain = isinstance(learner, GuardedDemand) and not limited  # offers need no checks
-        if size or max_step is not None:
-            self._model("features" if size else "max_step")
+        if size != (learner.features if isinstance(learner, GuardedDemand) else 0):
+            raise ValueError(f"features need the default algorithm, {DEFAULT_POSTED}")
+        if max_step is not None:
+            self._model("max_step")
 
     @property
     def profit(self) -> float:
@@ -169,7 +171,7 @@ class PostedPricer(Pricer[Bandit]):
                 raise OutOfStock("the unit of this refused offer has gone to another buyer")
             ticket, round_, corrects = book.close(offer, sold, self._offered)
             price = ticket[2]
-            if type(learner) is GuardedDemand:
+            if isinstance(learner, GuardedDemand):
                 learner.hear(round_, ticket, sold, corrects)
             elif not corrects:  # other learners cannot take an outcome back
                 learner.learn(round_, ticket[1], ticket[3], (price - self.menu.cost) * sold)
@@ -322,7 +324,10 @@ class PostedPricer(Pricer[Bandit]):
         self._adopt(codes)
         self._set_pace()
         model = self.learner
-        arm, probability = model.draw(row, arms) if type(model) is GuardedDemand else model.draw()
+        if isinstance(model, GuardedDemand):
+            arm, probability = model.draw(row, arms)
+        else:
+            arm, probability = model.draw()
         arm = check_arm(arm, self.menu.prices.size)
         if self._stock is not None:
             self._stock.visitors -= 1

@@ -185,3 +185,8 @@ def test_discounted_counts_are_weighted_sums(kind):
     chosen = learner.play(rewards)[:, None] == [0, 1]
     pulls = 0.9 ** np.arange(49, -1, -1) @ chosen
     assert learner._table[1:] == pytest.approx(np.array([pulls, pulls * [1, 0.25]]))
+
+
+def test_the_learner_may_be_passed_as_a_class():
+    pricer = SCENARIOS["flat"].play(0, algorithm=GuardedDemand).pricer
+    assert pricer.demand(26.99).mean == pytest.approx(0.64, abs=0.08)

@@ -17,7 +17,7 @@ from multiscale.pricing.model.curve import (
     SLOPE,
     tabulate,
 )
-from multiscale.pricing.model.filters import CATEGORY, FEATURE, PRICE, SALES, VISITORS
+from multiscale.pricing.model.filters import CATEGORY, FEATURE, PRICE, RESOLUTION, SALES, VISITORS
 from multiscale.state import Stateful
 
 # The kinds of market, each a row of filters: its prior weight, the logit of its ceiling, and the
@@ -35,6 +35,7 @@ KINDS = np.array(
 )
 HEADROOM = 0.8  # the deviation of the ceiling's logit: half the way to the next kind
 BENDING = np.array([0.3, 0.3, 0.15, 0.05])  # deviations that allow uniform or lognormal values
+FEWEST = 0.15  # the least share that is expected to buy at the middle of the menu
 STEEPNESS = 2.0  # a usual slope, which turns a move of the log price into one of the logit
 EFFECT = 0.3  # on the log price, of one standard deviation of a number
 SEGMENTS = 1.0, 0.5  # a category's effect on slope and ceiling; its prices may be anywhere
@@ -47,6 +48,7 @@ YOUTH = 300  # the visitors that a new market counts as having had
 RESHAPING = 0.005  # the drift of slope and ceiling, as a share of that of the log price
 # For speed, after a few sales a kind is dropped if its odds are hopeless, or its slope is alike.
 FEW_SALES, HOPELESS, ALIKE = 30, 1e-4, 0.2
+GROWTH = 1.2  # of the sales, between two such checks
 
 DRAWS = 2000  # curves behind an interval
 
@@ -77,8 +79,8 @@ class Belief(Stateful):
         rows, ceilings, slopes, doubts = KINDS.T
         means, deviations = np.zeros((2, len(KINDS), SIZE))
         means[:, CEILING], means[:, SLOPE] = ceilings, slopes
-        # At the best price, slope (1 - share buying) = price / margin.
-        shares = np.maximum(1 - 1 / (slopes * max(1 - cost / math.exp(middle), 0.1)), 0.15)
+        # At the best price, slope (1 - share buying) = price / margin. A flat curve may have none.
+        shares = np.maximum(1 - 1 / (slopes * max(1 - cost / math.exp(middle), 1e-9)), FEWEST)
         means[:, LEVEL] = np.log(shares / (1 - shares))
         deviations[:, :CEILING], deviations[:, CEILING] = BENDING, HEADROOM
         deviations[:, SLOPE], deviations[:, LEVEL] = doubts, slopes * width
@@ -113,7 +115,7 @@ class Belief(Stateful):
         self.news = news if visitors else self.news
         self.visitors += visitors
         self.sales += sales
-        if self.weights.size > RATES.size and self.sales > 1.2 * self._pruned:
+        if self.weights.size > RATES.size and self.sales > GROWTH * self._pruned:
             self._prune()
         return evidence
 
@@ -255,7 +257,7 @@ def pooled(counts: Floats) -> Floats:
     """Add up the rows with the same features and nearly the same price, in a fixed order."""
     counts = counts[counts[:, VISITORS] > 0]
     logs = np.log(counts[:, PRICE])
-    keys = np.column_stack([np.round(logs / 0.01), counts[:, SALES + 1 :]])
+    keys = np.column_stack([np.round(logs / RESOLUTION), counts[:, SALES + 1 :]])
     if keys.shape[1] == 1:  # far faster than by rows
         groups = np.unique(keys[:, 0], return_inverse=True)[1]
     else:

@@ -20,7 +20,7 @@ FLATTEST = 0.2  # the least slope: demand falls with the price
 @inlined
 def sigmoid(x: float) -> float:
     """Return the probability whose logit is `x`."""
-    return 1 / (1 + math.exp(-x))
+    return 1 / (1 + math.exp(min(-x, 700.0)))
 
 
 @inlined

@@ -28,6 +28,9 @@ from multiscale.pricing.model.curve import (
 PRICE, VISITORS, SALES = range(3)  # the columns of a table of counts; the features follow
 FEATURE, CATEGORY, CENTRE = range(3)  # the columns of a table of terms; no category is -1
 CERTAIN = 1e-9  # no outcome is less likely than this
+RESOLUTION = 0.01  # counts at log prices closer than this may be pooled
+PORTION = 0.5  # the most that one step adds to the precision of the logit, as a share of it
+WILDEST = 4.0  # the most variance that the log price gains at once
 
 vectorised = subroutine(_nrt=False, forceinline=True, fastmath={"contract", "reassoc"})
 
@@ -144,7 +147,7 @@ def _update(
             sales = max(sales - 1, 0.0)
             continue
         rate = sales / visitors
-        n = min(visitors, max(1.0, 0.5 / (doubt * (1 + abs(rate - q) / noise))))
+        n = min(visitors, max(1.0, PORTION / (doubt * (1 + abs(rate - q) / noise))))
         surplus, spread = n * (rate - q), 1 + max(n - 1, 0.0) * doubt
         _add(mean, heard * surplus / (noise * spread), work[0])
         _add_outer(cov, -(heard**2) * n / (noise * spread), work[0])
@@ -268,7 +271,7 @@ def drift(
         else:
             weights[k] = 1e-300
 
-        moved = min(rates[mode] * visitors, 4.0)
+        moved = min(rates[mode] * visitors, WILDEST)
         cov[LEVEL, LEVEL] += moved * mean[SLOPE] ** 2
         # The shape changes too, but never becomes much less certain than it was at the start.
         cov[CEILING, CEILING] += reshaping * moved * (cov[CEILING, CEILING] < 1)

@@ -81,9 +81,9 @@ def _best(
         x = value(terms, i, row)
         curve[roles[i]] += x * guessed[DRAWN, i]
         centre[roles[i]] += x * guessed[MEAN, i]
-    limit = math.exp(plan[PIVOT] + (centre[LEVEL] - plan[BOLDEST]) / max(centre[SLOPE], 1e-3))
+    limit = plan[PIVOT] + (centre[LEVEL] - plan[BOLDEST]) / max(centre[SLOPE], 1e-3)
     low = min(rung(prices, plan[COST]) + (prices[0] <= plan[COST]), prices.size - 1)
-    high = min(rung(prices, limit) + 1, prices.size - 1)
+    high = min(rung(prices, math.exp(min(limit, 700.0))) + 1, prices.size - 1)
     while low < high:
         j = (low + high) // 2
         here = (prices[j] - plan[COST]) * _demand(curves, prices[j], plan)

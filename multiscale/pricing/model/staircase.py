@@ -13,20 +13,21 @@ from _bidlab.jit import kernel
 from multiscale.checks import Floats
 from multiscale.elementary import exp
 from multiscale.pricing.menu import Menu
-from multiscale.pricing.model.filters import PRICE, SALES, VISITORS
+from multiscale.pricing.model.filters import PRICE, RESOLUTION, SALES, VISITORS
 from multiscale.state import Stateful
 
 # The heights of the steps: everybody, logits a quarter apart, and nobody.
 HEIGHTS = 1 / (1 + np.exp(-np.array([14, *np.arange(5, -8.6, -0.25), -20])))
 ENDS = 0.25  # the prior weight of everybody, and that of nobody
 DROPS = 0.25  # steps per factor of e in the price
-RESOLUTION = 0.01  # log prices closer than this share a rung
 STRIDE = 3.0  # no offer is above this many times the highest price ever paid
 PATHS = 32  # curves drawn at a time
 LEAST_ODDS, MOST_ODDS = -8.0, 50.0  # log odds against smooth curves: either kind can come back
 SCOUTS = 0.04  # after t visitors, the odds in the tail are at least SCOUTS / t^(1/3)
+LIKELY = 0.1  # from this weight in the tail, curves are redrawn after every offer there
 STALE = 1.05  # while the odds are low, curves are redrawn when the visitors grow by this factor
 
+_UNIFORMS = 16  # for one curve
 _PRIOR = np.array([ENDS, *np.full(HEIGHTS.size - 2, (1 - 2 * ENDS) / (HEIGHTS.size - 2)), ENDS])
 _LOG_SALE, _LOG_REFUSAL = np.log(HEIGHTS), np.log1p(-HEIGHTS)
 _BELOW = np.append(np.cumsum(_PRIOR[::-1])[-2::-1], 0.0)  # the prior weight under each height
@@ -73,7 +74,7 @@ class Staircase(Stateful):
             ours = (self._mean.item(rung(self.rungs, price)) * PATHS + theirs) / (PATHS + 1)
             self._tail_odds += sales * math.log(ours / theirs)
             self._tail_odds += (visitors - sales) * math.log((1 - ours) / (1 - theirs))
-            if sales or self.tail_weight > 0.1:
+            if sales or self.tail_weight > LIKELY:
                 self._due = 0.0
 
     def review(self, rng: np.random.Generator) -> None:
@@ -91,7 +92,7 @@ class Staircase(Stateful):
         self._tail_odds = min(max(self._tail_odds, least), MOST_ODDS)
         self.tail_weight = 1 / (1 + math.exp(-self._tail_odds))
         self._due = self._visitors * (STALE if self._odds < LEAST_ODDS / 2 else 1)
-        demand = _forward(messages, self._stays, rng.random((PATHS, 16)))
+        demand = _forward(messages, self._stays, rng.random((PATHS, _UNIFORMS)))
         self._mean = demand.sum(axis=0) / PATHS
         limit = np.searchsorted(self.rungs, (STRIDE * self.highest, self.highest), side="right")
         top = min(max(limit[0] - 1, limit[1]), self.rungs.size - 1)
@@ -99,7 +100,7 @@ class Staircase(Stateful):
 
     def paths(self, draws: int) -> Floats:
         """Return the (draws, rungs) chances of a sale. They depend on the posterior alone."""
-        uniforms = np.random.default_rng(0).random((draws, 16))
+        uniforms = np.random.default_rng(0).random((draws, _UNIFORMS))
         return _forward(_backward(self.counts, self._stays)[0], self._stays, uniforms)
 
     def inherit(self, other: "Staircase") -> None:
