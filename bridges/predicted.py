@@ -18,7 +18,7 @@ from multiscale import Prod
 _EXPLORING = 0.6  # the share of the rounds that look for new bundles
 _JITTER = 0.1  # of the start, so that no two rehearsals are alike
 _CHEAPEST = 1e-6  # of the largest markup: the start of an item that was at its reserve
-_STEPS = np.arange(-40, 41)  # the levels, in grid steps from the start
+_LEVELS = RATIO ** np.arange(-40.0, 41.0)  # as multiples of the start
 _TILT = 2.0  # of the prior: the networks' prices are within a factor of about 2 of the start
 _UNDER_DEMAND = 0.4
 
@@ -86,10 +86,8 @@ class MultiScaleNextPrice:
         start = anchor - market.reserves
         start = np.where(start > 0, start, max(_CHEAPEST * start.max(), LOWEST))
         start *= np.exp(rates * clock.rng.uniform(-_JITTER, _JITTER, start.size))
-        log_prior = -_TILT * np.log(RATIO) * np.abs(_STEPS)
-        learners = ItemLearners(
-            Prod, np.power(RATIO, _STEPS, dtype=float), log_prior, rates, self.steps
-        )
+        log_prior = -_TILT * np.abs(np.log(_LEVELS))
+        learners = ItemLearners(Prod, _LEVELS, log_prior, rates, self.steps)
         for _ in range(self.steps):
             prices = np.clip(market.reserves + start * learners.prices, least, MAX_AMOUNT)
             predicted = clock.predict(prices)

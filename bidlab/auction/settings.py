@@ -75,6 +75,11 @@ class Settings(Base):
         slot=names.CLOCK_LEARNERS,
         to="price_rule.learner",
     )
+    clock_pricer: Any = setting(
+        "The algorithm of the bandit clock's pricers.",
+        slot=names.CLOCK_PRICERS,
+        to="price_rule.algorithm",
+    )
     ascending: bool = setting(
         "Never lower a price.", False, to="price_rule.ascending ml_price_rule.ascending"
     )
