@@ -1,46 +1,36 @@
-"""Prices, excess demand and efficiency by round, under four price rules."""
+"""How one item's weights gather: ``python -m benches.price_rule_plots docs/bridges.png``."""
 
-import warnings
 from pathlib import Path
 
 import cyclopts
 import numpy as np
+from matplotlib.colors import LogNorm
 
-from auctions import sats, simulate
-from benches.price_rules import RULES
-from bidlab.reports.style import figure, looks
+from auctions import CCA, Clock, sats, simulate
+from bidlab.reports.style import figure
+from bridges import MultiScaleClock
 
-DOMAINS, SEEDS = ("lsvm", "mrvm"), range(101, 106)
-SHOWN = "multiscale", "calibrated", "too-low", "too-high"
-PANELS = "mean price of a unit", "excess demand per unit on sale", "efficiency, %"
-
-
-def paths(instance, rule):
-    """Return the three series by round. An auction that has ended keeps its last figures."""
-    result = simulate(RULES[rule](instance), instance, instance.seed)
-    supply, rounds = instance.market.capacities, result.demand_queries
-    series = (
-        result.prices @ supply / supply.sum(),
-        result.excess_demand.sum(axis=1) / supply.sum(),
-        100 * result.efficiency_path()[:rounds],
-    )
-    return np.pad(series, ((0, 0), (0, 100 - rounds)), mode="edge")
+ROUNDS, ITEM = 100, 0
 
 
 def draw(path: Path, /):
     """Write the figure to a file."""
-    with figure(path, panels=len(PANELS) * len(DOMAINS)) as axes:
-        for column, domain in enumerate(DOMAINS):
-            instances, panels = [sats.load(domain, seed) for seed in SEEDS], axes[column::2]
-            for rule, look in zip(SHOWN, looks(), strict=False):
-                means = np.mean([paths(instance, rule) for instance in instances], axis=0)
-                for axis, title, series in zip(panels, PANELS, means, strict=True):
-                    axis.plot(range(2, 101), series[1:], label=rule, **look)
-                    axis.set(title=f"{domain.upper()}: {title}", xlabel="round")
-            panels[0].set_yscale("log")
+    rule = MultiScaleClock()
+    with figure(path, panels=2) as axes:
+        for axis, domain in zip(axes, ("srvm", "mrvm"), strict=True):
+            reports = simulate(CCA(rule), sats.load(domain, 101), seed=101).auction.reports
+            history = reports.prices, reports.demands, reports.excess_demand
+            clock = Clock(reports.market, ROUNDS, ROUNDS, *history, None, None)
+            weights = np.array([learners.weights[ITEM] for learners in rule.replay(clock)])[:-1]
+            levels, rounds = next(rule.replay(clock)).levels, np.arange(len(weights)) + 2
+            shades = {"norm": LogNorm(1e-6, 1), "cmap": "Blues", "rasterized": True}
+            cells = axis.pcolormesh(rounds, levels[1:], weights.T[1:], **shades)
+            axis.plot(rounds, reports.prices[1:, ITEM], color="tab:orange", label="posted price")
+            axis.set(title=f"{domain.upper()}: one item", xlabel="round", ylabel="price level")
+            axis.set(yscale="log", ylim=(rule.low / 100, rule.high))
+        axis.figure.colorbar(cells, ax=axis, label="weight")
         axes[0].legend()
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", RuntimeWarning)
     cyclopts.run(draw)

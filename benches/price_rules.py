@@ -1,161 +1,106 @@
-"""The study of price rules: efficiency and revenue, tested seed by seed."""
+"""The study of price rules, as sweeps and reports: ``python -m benches.price_rules STUDY``."""
 
-import time
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import cyclopts
 import numpy as np
-import pandas as pd
 
-from auctions import CCA, Instance, presets, sats, simulate
-from benches.output import interval, table
-from bidlab.auction.design import build_mechanism
-from bidlab.auction.settings import Settings
-from bidlab.reports.statistics import Mean, paired
-from bidlab.runs.seeds import parse_seeds
-from bridges import MultiScaleClock
+import bidlab
+from auctions import CCA, domains, presets, sats
+from auctions.conduct import Noisy
+from auctions.values import make_instance
+from bidlab.files import read_instance
+from bridges import LEARNERS, MultiScaleClock
 
-
-class Tatonnement(MultiScaleClock):
-    """The same search and schedule, with plain multiplication in place of the learners."""
-
-    def _start_learners(self, markups):
-        return {"means": markups}
-
-    def _learn(self, learners, steps):
-        learners["means"] = learners["means"] * np.exp(steps)
-        return learners["means"]
+app = cyclopts.App()
+OUT = Path("build/price-rules")
+# No bids are collected once the market clears, so the loss is that of the demand rounds.
+CLOCK = {"mechanism": CCA(MultiScaleClock(), stop_when_cleared=True)}
+CONDUCTS = {"truthful": "truthful", "noisy": Noisy(0.1, value_noise=0)}
 
 
-def named(mechanism, price_rule, ml_price_rule=None, **flags):
-    """Return what builds the mechanism that the command runs for these flags."""
-    rules = {"price_rule": price_rule, "ml_price_rule": ml_price_rule}
-    return partial(build_mechanism, Settings("any", mechanism=mechanism, **rules, **flags))
+@dataclass(frozen=True)
+class Tatonnement:
+    """Subgradient descent from the reserves, by `step` / sqrt(round) for each supply in excess."""
+
+    step: float
+
+    def start(self, market, rounds, rng):
+        return {}
+
+    def next_prices(self, state, clock):
+        if clock.round == 0:
+            return clock.market.reserves
+        excess = clock.excess_demand[-1] / clock.market.capacities
+        return np.maximum(clock.prices[-1] + self.step / clock.round**0.5 * excess, 0)
 
 
-def miscalibrated(factor):
-    def build(instance):
-        rule = presets.calibrated_clock("cca", instance)[0]
-        return CCA(replace(rule, start_prices=factor * rule.start_prices))
-
-    return build
-
-
-def ascending_near_calibration(instance):
-    """Return the ascending clock with a range of four powers of ten."""
-    typical = float(np.median(sats.average_item_values(instance.domain)))
-    return CCA(MultiScaleClock(typical / 100, typical * 100, ascending=True))
+def tuned(domain, rounds):
+    """Return the tâtonnement that loses least on seeds 1-10, of six around the true unit value."""
+    first = domains.load(domain, 1)
+    unit = first.optimum().welfare / first.market.capacities.sum()
+    rules = {str(k): Tatonnement(unit / 2.5**k) for k in range(-1, 5)}
+    compared = [{"name": name, "price_rule": rule} for name, rule in rules.items()]
+    faced = {"domain": domain, "clock_rounds": rounds, "seeds": "1-10", "out": OUT / "tuning"}
+    runs = bidlab.sweep("auction", *compared, **CLOCK, **faced)
+    return rules[runs.groupby("setting")["efficiency_loss"].mean().idxmin()]
 
 
-CONDUCTS = "truthful", "rescaled", "noisy", "shading"
-RULES = {
-    "multiscale": named("cca", "multiscale"),
-    "tatonnement": lambda instance: CCA(Tatonnement()),
-    "calibrated": named("cca", "increment"),
-    "too-low": miscalibrated(1e-3),
-    "too-high": miscalibrated(30),
-    "plain": named("cca", "multiscale-plain"),
-    "ascending": named("cca", "multiscale", ascending=True),
-    "ascending-narrow": ascending_near_calibration,
-    "bandit": named("cca", "multiscale-bandit"),
-    "ml-multiscale": named("ml-cca", "multiscale", "multiscale"),
-    "ml-nextprice": named("ml-cca", "multiscale", "nextprice"),
-    "mlhca-calibrated": named("mlhca", "increment", "nextprice"),
-    "mlhca-multiscale": named("mlhca", "multiscale", "multiscale"),
-    "mlhca-nextprice": named("mlhca", "multiscale", "nextprice"),
-}
+def calibrated(rounds, instance):
+    """Return the CCA with the authors' start prices, and their increment for so many rounds."""
+    rule = presets.calibrated_clock("cca" if rounds > 20 else "mlhca", instance)[0]
+    return CCA(rule, stop_when_cleared=True)
 
 
-@dataclass
-class Distorted:
-    """A bidder who acts on a multiple of her values, and misjudges each price anew each round."""
-
-    bidder: object
-    factor: float
-    noise: float
-    rng: np.random.Generator
-
-    def demand(self, prices):
-        errors = self.rng.lognormal(0, self.noise, prices.size)
-        return self.bidder.demand(prices * errors / self.factor)
-
-    def values(self, bundles):
-        return self.factor * self.bidder.values(bundles)
+def rules(domain, rounds):
+    """Return a function for each rule's settings, so that only those asked for are tuned."""
+    known = {name: partial(dict, clock_learner=name) for name in LEARNERS}
+    known["tatonnement"] = lambda: {"price_rule": tuned(domain, rounds)}
+    if domain in sats.DOMAINS:
+        known["calibrated"] = lambda: {"mechanism": partial(calibrated, rounds)}
+    return known | {
+        "no-scatter": lambda: {"price_rule": MultiScaleClock(scatter=0)},
+        "ascending": lambda: {"ascending": True},
+        "bandit": lambda: {"price_rule": "multiscale-bandit"},
+        "bandit-msmw": lambda: {"price_rule": "multiscale-bandit", "clock_pricer": "bandit-msmw"},
+    }
 
 
-def distort(instance, conduct, seed):
-    """Return the instance as the auction meets it, and the unit of money in it."""
-    rng, n = np.random.default_rng(seed), instance.market.n_bidders
-    unit = 10 ** rng.uniform(-1, 3) if conduct == "rescaled" else 1.0
-    factors = rng.uniform(0.6, 1, n) if conduct == "shading" else np.full(n, unit)
-    noise = 0.1 if conduct == "noisy" else 0.0
-    pairs = zip(instance.bidders, factors, strict=True)
-    return Instance(instance.market, [Distorted(*pair, noise, rng) for pair in pairs]), unit
+def by_world(result):
+    return {f"loss_{n}": 1 - each for n, each in enumerate(result.efficiency_by_world, 1)}
 
 
-def measure(instance, rule, conduct):
-    """Return the loss and the VCG revenue, in % of the true optimal welfare, and CPU seconds."""
-    mechanism, (met, unit) = RULES[rule](instance), distort(instance, conduct, instance.seed)
-    began = time.process_time()
-    outcome = simulate(mechanism, met, instance.seed).auction.outcome
-    seconds, percent = time.process_time() - began, instance.optimum().welfare / 100
-    loss = max(100 - instance.welfare(outcome.allocation) / percent, 0)
-    return loss, outcome.revenue / unit / percent, seconds
-
-
-def compared(losses, reference):
-    test = paired(losses, reference)
-    signs = f"{test.lower}:{test.higher}"
-    return interval(Mean(losses.values())), test.difference, f"{test.p:.2g}", signs
-
-
-def rows(domain, rules, conducts, seeds, published):
-    instances, first = [sats.load(domain, seed) for seed in seeds], None
-    for conduct in conducts:
-        for rule in rules:
-            losses, revenues, seconds = np.array([measure(i, rule, conduct) for i in instances]).T
-            by_seed = dict(zip(seeds, losses, strict=True))
-            first = first or by_seed
-            others = f"{revenues.mean():.1f}", f"{np.median(seconds):.2f}"
-            yield f"{rule}, {conduct}", *compared(by_seed, first), *others
-    if published:
-        theirs = pd.read_csv(published).query(
-            f"domain == '{domain.upper()}' and mechanism == 'ML-CCA' and round == 100"
+@app.command
+def compare(names: str, /, *markets: str, seeds: str, rounds: int = 100, conduct: str = "truthful"):
+    """Run rules, with commas between, on some domains or on all. Test each against the first."""
+    for domain in markets or domains.DOMAINS:
+        known, folder = rules(domain, rounds), OUT / f"{domain}-{rounds}-{conduct}-{seeds}"
+        compared = [{"name": name, **known[name]()} for name in names.split(",") if name in known]
+        faced = {"domain": domain, "conduct": CONDUCTS[conduct], "clock_rounds": rounds}
+        runs = bidlab.sweep(
+            "auction", *compared, **CLOCK, **faced, measure=by_world, seeds=seeds, out=folder
         )
-        by_seed = dict(zip(theirs.seed, 100 * (1 - theirs.clock), strict=True))
-        yield "published ML-CCA", *compared(by_seed, first), "", ""
+        bidlab.report(folder).show()
+        if "loss_2" in runs:
+            print(100 * runs.groupby("setting")[["loss_1", "loss_2", "loss_3"]].mean())
 
 
-def main(
-    *rules: str,
-    seeds: str = "101-200",
-    domains: str = ",".join(sats.DOMAINS),
-    bidders: str = "truthful",
-    published: Path | None = None,
-):
-    """Print each rule's efficiency loss and revenue, and test it seed by seed against the first.
+def cats_file(folder, kind, number):
+    return make_instance(read_instance(folder / f"{kind}-{number}.cats").bidders)
 
-    Parameters
-    ----------
-    rules
-        Names from this file's RULES.
-    bidders
-        Any of truthful, rescaled, noisy and shading, with commas between.
-    published
-        The ML-CCA paper's results by seed, as a CSV file with the columns domain, mechanism, seed,
-        round and clock.
-    """
-    conducts = bidders.split(",")
-    if not rules or {*rules} - {*RULES} or {*conducts} - {*CONDUCTS}:
-        raise SystemExit(f"choose rules from {', '.join(RULES)}; bidders from {CONDUCTS}")
-    warnings.simplefilter("ignore", RuntimeWarning)  # some rules are meant to miss
-    header = "rule", "loss %", "less the first's", "p", "lower:higher", "revenue %", "seconds"
-    for domain in domains.split(","):
-        table(domain.upper(), header, rows(domain, rules, conducts, parse_seeds(seeds), published))
+
+@app.command
+def cats(folder: Path, /):
+    """Run the default clock on a folder's files arbitrary-1.cats to regions-50.cats."""
+    for kind in ("arbitrary", "paths", "regions"):
+        files = partial(cats_file, folder, kind)
+        bidlab.sweep("auction", **CLOCK, domain=files, seeds="1-50", out=OUT / f"files-{kind}")
+        bidlab.report(OUT / f"files-{kind}").show()
 
 
 if __name__ == "__main__":
-    cyclopts.run(main)
+    warnings.simplefilter("ignore", RuntimeWarning)  # some rules are meant to miss
+    app()

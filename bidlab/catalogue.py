@@ -26,7 +26,8 @@ PRICE_RULES = Slot(
         "increment": "auctions:Increment",
         "multiscale": "bridges:MultiScaleClock",
         "multiscale-bandit": "bridges:BanditClock",
-    }
+    },
+    renamed="bridges.retired:RENAMED",
 )
 ML_PRICE_RULES = Slot(
     {"nextprice": "auctions:NextPrice", "multiscale": "bridges:MultiScaleNextPrice"}

@@ -14,13 +14,13 @@ from auctions.prices.rule import State
 from auctions.vocabulary.arrays import MAX_AMOUNT, Prices
 from bridges.levels import LEARNERS, RATIO, ItemLearners
 from bridges.signals import (
-    USUAL_ROUNDS,
+    HURRY,
+    all_rounds,
     ascending_signals,
-    contested_units,
+    clock_signals,
     haste,
     item_rates,
     nobody_reacted,
-    signals,
 )
 from multiscale import Hedge, MsMwC
 from multiscale.checks import MAX_RATE, Floats, number
@@ -30,9 +30,8 @@ _RESERVE = LOWEST**2  # the level that stands for no markup, since a range canno
 _RESERVE_PRIOR = 0.02  # so that an item nobody wants is back at its reserve within ten rounds
 _DEPTH = 1e-15  # the least level, as a share of `low`
 RATE = 0.95
-SOLD_OUT = 0.7  # the signal of a single unit that just sells; it fades to 0, so that markets clear
-_CLIMB, _ASCENT = 0.25, 0.9  # the share of the rounds in which prices can cross the range
-_HURRY = 0.25  # the power of its haste by which a short clock climbs, and turns back, faster
+_CLIMB, _ASCENT = 0.25, 0.75  # the share of the rounds in which prices can cross the range
+_SETTLING = 50  # rounds until the scatter is full: a market that can clear has mostly done so
 _STEEPEST = 2.0  # tilt; a steeper prior would sit on a single level
 
 
@@ -59,12 +58,12 @@ class MultiScaleClock:
         The learning rate for an item of few units: by default 0.95, or 0.5 for MsMwC.
     tilt
         The prior falls as this power of a level's ratio to `low`. By default, prices can then
-        cross the range in a quarter of the rounds, or in nine tenths if they only ascend.
+        cross the range in a quarter of the rounds, or in three quarters if they only ascend.
     under_demand
         How much under-demand counts against over-demand, in the first and in the last round.
     scatter
         An item of one unit is posted at its learner's markup times a lognormal factor, so that
-        bidders name more bundles. This is the factor's sigma while 100 or more rounds are left.
+        bidders name more bundles. The factor's sigma grows to this over the first 50 rounds.
 
     Examples
     --------
@@ -82,7 +81,7 @@ class MultiScaleClock:
     rate: float | None = None
     tilt: float | None = None
     under_demand: tuple[float, float] = 0.75, 0.22
-    scatter: float = 0.5
+    scatter: float = 0.4
 
     def __post_init__(self) -> None:
         numbers = isinstance(self.low, Real) and isinstance(self.high, Real)
@@ -113,11 +112,10 @@ class MultiScaleClock:
         market, past = clock.market, len(clock.prices)
         if not past:
             return market.reserves
-        # Rounds before this one had other prices than the learners': an older release's, say.
         since = state.setdefault("since", past)
         if isinstance(state.get("learners"), ItemLearners):
-            self._learn(state["learners"], clock, past - 1, since)
-        else:
+            self._learn(state["learners"], clock, past - 1)
+        else:  # they are new, or the auction was resumed
             *_, state["learners"] = self.replay(clock, since)
         markups = _markups(state["learners"])
         self._warn_if_lost(clock)
@@ -125,65 +123,63 @@ class MultiScaleClock:
             rising = (clock.excess_demand[-1] > 0) | nobody_reacted(clock, -1)
             prices = np.maximum(market.reserves + markups * rising, clock.prices[-1])
             return prices if clock.excess_demand[-1].max() > 0 else None
-        sigma = self.scatter * min((clock.rounds - clock.round) / USUAL_ROUNDS, 1) ** 0.5
+        sigma = self.scatter * min(past / _SETTLING, 1)
         factors = clock.rng.lognormal(0, sigma, market.n_items) ** (market.capacities == 1)
         return np.minimum(market.reserves + markups * factors, MAX_AMOUNT)
 
     def replay(self, clock: Clock, since: int = 1) -> Iterator[ItemLearners]:
-        """Yield the learners, changed in place, after each round of the clock's history.
+        """Yield the learners, changed in place, before each round from `since` on and at the end.
 
-        They take the rounds from `since` on to have been priced by themselves.
+        The rounds before `since` had other prices than the learners': the reserves, or those of
+        another rule or an older release. The learners start from the last of them.
         """
-        learners = self._new_learners(clock)
-        for round_ in range(len(clock.prices)):
-            self._learn(learners, clock, round_, since)
+        yield (learners := self._new_learners(clock, since))
+        for round_ in range(since, len(clock.prices)):
+            self._learn(learners, clock, round_)
             yield learners
 
     def _ascends(self, clock: Clock) -> bool:
         return self.ascending or clock.ascending
 
-    def _new_learners(self, clock: Clock) -> ItemLearners:
+    def _new_learners(self, clock: Clock, since: int) -> ItemLearners:
         learner = LEARNERS[self.learner] if isinstance(self.learner, str) else self.learner
         rate = self.rate or (0.5 if learner is MsMwC else RATE)  # where x - x^2 is greatest
-        rounds, span = _all_rounds(clock), math.log(self.high / self.low)
+        rounds, span = all_rounds(clock), math.log(self.high / self.low)
         # Levels far above the price gain ln(1 + rate) a round, so it climbs by that over the tilt.
         if self._ascends(clock):
             pace = span / (_ASCENT * rounds)
             rate = min(rate, math.expm1(pace))
             rates = np.full(clock.market.n_items, rate)
         else:
-            pace = span / (_CLIMB * rounds) * haste(rounds) ** _HURRY
+            pace = span / (_CLIMB * rounds) * haste(rounds) ** HURRY
             rates = item_rates(rate, clock.market.capacities, rounds)
         tilt = min(math.log1p(rate) / pace, _STEEPEST) if self.tilt is None else self.tilt
         top = self.high if learner is Hedge else HIGHEST  # only Hedge pays for levels out of use
         steps = np.arange(int(math.log(_DEPTH, RATIO)), math.log(top / self.low, RATIO))
-        log_prior = -tilt * math.log(RATIO) * np.abs(steps)
-        log_prior = np.append(np.logaddexp.reduce(log_prior) + math.log(_RESERVE_PRIOR), log_prior)
-        levels = np.append(_RESERVE, self.low * RATIO**steps)
-        return ItemLearners(learner, levels, log_prior, rates, rounds)
+        levels = self.low * RATIO**steps
+        markups = clock.prices[:since] - clock.market.reserves
+        starts = np.where(markups[-1] > 0, markups[-1], self.low)
+        found = ((markups > 0) & (clock.excess_demand[:since] <= 0)).any(axis=0)
+        tilts = np.where(found & (not self._ascends(clock)), _STEEPEST, tilt)
+        log_prior = -tilts[:, None] * np.abs(np.log(levels / starts[:, None]))
+        reserve = np.log(_RESERVE_PRIOR * np.exp(log_prior).sum(axis=1))
+        return ItemLearners(
+            learner, np.append(_RESERVE, levels), np.c_[reserve, log_prior], rates, rounds
+        )
 
-    def _learn(self, learners: ItemLearners, clock: Clock, round_: int, since: int) -> None:
-        markups = learners.prices
-        if round_ < since:
-            markups = np.maximum(clock.prices[round_] - clock.market.reserves, _RESERVE)
-            if markups.max() == _RESERVE:  # a round at the reserves tells no level from another
-                return
+    def _learn(self, learners: ItemLearners, clock: Clock, round_: int) -> None:
         if self._ascends(clock):
             heard = ascending_signals(clock, round_)
         else:
-            (first, last), rounds = self.under_demand, _all_rounds(clock)
-            first, left = min(first * haste(rounds) ** _HURRY, 1), 1 - round_ / rounds
-            sold_out = SOLD_OUT * left * (clock.market.capacities == 1)
-            weights = last * (first / last) ** left, sold_out
-            heard = signals(clock.excess_demand[round_], contested_units(clock), *weights)
-        at_reserve = markups < learners.levels[1]  # where a price cannot be too high
-        learners.update(heard * (~at_reserve | (clock.excess_demand[round_] > 0)), markups)
+            heard = clock_signals(clock, round_, self.under_demand)
+        # A price at its reserve can only be too low.
+        learners.update(heard * ((_markups(learners) > 0) | (clock.excess_demand[round_] > 0)))
 
     def _warn_if_lost(self, clock: Clock) -> None:
         excess, last = clock.excess_demand, clock.round == clock.rounds - 1
         if self._ascends(clock) and len(excess) == 2 and excess[1].max() < 0 < excess[0].max():
             cause = "the first rise may have passed the values, and prices may not fall"
-        elif last and (excess > 0).all(axis=0).any():
+        elif last and (excess[-1:] > 0 if self._ascends(clock) else excess > 0).all(axis=0).any():
             cause = "the rounds ran out before prices reached the values"
         elif last and len(excess) > 1 and clock.demands[0].any() and not clock.demands[1:].any():
             cause = "the rounds ran out before prices came down to the values"
@@ -191,11 +187,6 @@ class MultiScaleClock:
             return
         remedy = f"give the clock more rounds, or a better range than {self.low:g} to {self.high:g}"
         warnings.warn(f"the allocation may be poor: {cause}; {remedy}", RuntimeWarning, 2)
-
-
-def _all_rounds(clock: Clock) -> int:
-    """Return the number of rounds at the end of this phase, with those of earlier ones."""
-    return len(clock.prices) - clock.round + clock.rounds
 
 
 def _markups(learners: ItemLearners) -> Floats:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.special import logsumexp
 
 from _bidlab.jit import kernel
 from auctions.vocabulary.arrays import Prices
@@ -26,7 +27,7 @@ RATIO = 1.5  # of neighbouring levels; prices fall between them too, so a finer 
 
 
 class ItemLearners:
-    """The learners of all items, on the same rising `levels` and from the same `log_prior`.
+    """The learners of all items, on the same rising `levels`, from one `log_prior` or one each.
 
     Attributes
     ----------
@@ -45,14 +46,16 @@ class ItemLearners:
         rounds: int,
     ) -> None:
         self.learner, self.levels, self.rates = learner, levels, rates
-        self.log_prior = log_prior - np.logaddexp.reduce(log_prior)
-        self._log_weights = np.tile(self.log_prior, (rates.size, 1))
-        self._own = [] if "step_many" in vars(learner) else [self._make(rounds) for _ in rates]
+        log_prior = np.broadcast_to(log_prior, (rates.size, levels.size))
+        self.log_prior = log_prior - logsumexp(log_prior, axis=1, keepdims=True)
+        self._log_weights = self.log_prior.copy(order="C")
+        batched = "step_many" in vars(learner)
+        self._own = [] if batched else [self._make(each, rounds) for each in self.log_prior]
         self._set(self._own_weights() if self._own else np.exp(self._log_weights))
 
-    def update(self, signals: Floats, prices: Prices | None = None) -> None:
-        """Learn from signals in [-1, 1], at the learners' own prices or at others."""
-        ranges, gains = _gains(self.levels, self.prices if prices is None else prices, signals)
+    def update(self, signals: Floats) -> None:
+        """Learn from signals in [-1, 1], one for each item's present price."""
+        ranges, gains = _gains(self.levels, self.prices, signals)
         if self._own:
             for each, scaled in zip(self._own, gains / ranges, strict=True):
                 each.update(scaled)
@@ -69,9 +72,9 @@ class ItemLearners:
         single_scale = self.learner is Hedge  # with equal ranges, the mean gains nothing
         self.prices = weights @ self.levels if single_scale else _balance(weights, self.levels)
 
-    def _make(self, rounds: int) -> Any:
+    def _make(self, log_prior: Floats, rounds: int) -> Any:
         """Make a learner that has only the usual verbs. It hears each gain over its range."""
-        prior = np.maximum(np.exp(self.log_prior), 1e-100)
+        prior = np.maximum(np.exp(log_prior), 1e-100)
         offered = {"prior": prior, "signed": True, "horizon": rounds}
         taken = offered.keys() & inspect.signature(self.learner).parameters
         return self.learner(np.ones(prior.size), **{name: offered[name] for name in taken})

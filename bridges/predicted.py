@@ -96,9 +96,7 @@ class MultiScaleNextPrice:
             yield _Trial(prices, predicted.bundles, excess, objective)
             if not excess.any():
                 return
-            learners.update(
-                signals(excess, market.capacities, 0 if ascending else _UNDER_DEMAND, 0)
-            )
+            learners.update(signals(excess, market.capacities, 0 if ascending else _UNDER_DEMAND))
 
 
 def _novelty(trial: _Trial, clock: Clock) -> tuple[float, ...]:

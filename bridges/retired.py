@@ -3,6 +3,8 @@
 from auctions import part
 from bridges.clock import MultiScaleClock
 
+RENAMED = {"multiscale-plain": "multiscale"}  # for sweep files
+
 
 @part
 class PlainMultiScaleClock(MultiScaleClock):

@@ -9,9 +9,16 @@ from multiscale.checks import Floats
 Units = NDArray[np.int64]
 
 USUAL_ROUNDS = 100  # for which the settings are stated; a shorter clock must hurry
+HURRY = 0.25  # the power of its haste by which a short clock climbs, and turns back, faster
 _SPARE = 0.75  # of a unit: left unsold, it is no sign of too high a price
+_WARY = 0.75  # an ascending clock's greatest signal once somebody has reacted
 _FEW_UNITS = 2  # an item of more has a rate that is lower in proportion
 _LEAST_SHARE = 0.3  # of the rate, at which prices cross the range in two thirds of the usual rounds
+
+
+def all_rounds(clock: Clock) -> int:
+    """Return the number of rounds at the end of this phase, with those of earlier ones."""
+    return len(clock.prices) - clock.round + clock.rounds
 
 
 def haste(rounds: int) -> float:
@@ -24,22 +31,34 @@ def item_rates(rate: float, capacities: Units, rounds: int) -> Floats:
     return rate * np.minimum(np.maximum(_FEW_UNITS / capacities, _LEAST_SHARE * haste(rounds)), 1)
 
 
-def contested_units(clock: Clock) -> Units:
-    """Return the excess demand that counts in full: the capacity, or the first round's if less.
-
-    It is at least a tenth of the capacity, lest an item that began in balance move at every unit.
-    """
-    capacities = clock.market.capacities
-    return np.minimum(np.maximum(np.abs(clock.excess_demand[0]), -(-capacities // 10)), capacities)
-
-
-def signals(excess: Units, units: Units, under_demand: float, sold_out: Floats | float) -> Floats:
-    """Return the excess demand as a share of `units`, within [-1, 1]; `sold_out` where it is 0.
+def signals(excess: Units, units: Units, under_demand: Floats | float) -> Floats:
+    """Return the excess demand as a share of `units`, within [-1, 1].
 
     Bids fit together only if prices err on the high side, so under-demand has a lower weight.
     """
     under = under_demand * np.maximum((excess + _SPARE) / (units - _SPARE), -1)
-    return np.where(excess > 0, np.minimum(excess / units, 1), np.where(excess, under, sold_out))
+    return np.where(excess < 0, under, np.minimum(excess / units, 1))
+
+
+def clock_signals(clock: Clock, round_: int, under_demand: tuple[float, float]) -> Floats:
+    """Return a round's signals, with a weight of under-demand that goes from the first to the last.
+
+    One unit sells over a wide span of prices, and only the top of it draws bids near the values.
+    So selling it counts as over-demand, less and less, and its under-demand weighs more in return.
+    """
+    (first, last), rounds = under_demand, all_rounds(clock)
+    excess, capacities, left = (
+        clock.excess_demand[round_],
+        clock.market.capacities,
+        1 - round_ / rounds,
+    )
+    weight = last * (min(first * haste(rounds) ** HURRY, 1) / last) ** left
+    # Where even the first round was near balance, a smaller excess must count in full.
+    units = np.minimum(np.maximum(np.abs(clock.excess_demand[0]), -(-capacities // 10)), capacities)
+    single = capacities == 1
+    return signals(excess, units, np.where(single, weight**0.5, weight)) + left * (
+        single & (excess == 0)
+    )
 
 
 def ascending_signals(clock: Clock, round_: int) -> Floats:
@@ -47,7 +66,7 @@ def ascending_signals(clock: Clock, round_: int) -> Floats:
     first, excess = clock.excess_demand[[0, round_]]
     if nobody_reacted(clock, round_):
         return np.ones(excess.size)
-    return np.sqrt(np.clip(excess / np.maximum(first, 1), 0, 1))
+    return _WARY * np.sqrt(np.clip(excess / np.maximum(first, 1), 0, 1))
 
 
 def nobody_reacted(clock: Clock, round_: int) -> bool:

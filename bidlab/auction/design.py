@@ -27,6 +27,7 @@ PRICE_SLOTS = "price_rule", "ml_price_rule"
 _SPECS = Settings.specs()
 # Every mechanism has a place for these, but they mean nothing without demand queries.
 _NEED_CLOCK = "supplementary", "activity_rules", "training_optimiser"
+_BY_NAME = "payments", "clock_learner", "clock_pricer"  # the libraries look these up themselves
 
 
 def build_mechanism(settings: Settings, instance: Instance) -> Mechanism:
@@ -108,7 +109,7 @@ def _part(key: str, value: Any) -> Any:
         rules = value.split("+") if isinstance(value, str) else value
         return tuple(map(ACTIVITY_RULES.make, rules))
     names = _SPECS[key].slot
-    return value if names is None or key in ("payments", "clock_learner") else names.make(value)
+    return value if names is None or key in _BY_NAME else names.make(value)
 
 
 def _changed(part: Any, changes: dict[str, Any], found: set[str], above: str = "") -> Any:

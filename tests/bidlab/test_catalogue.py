@@ -56,7 +56,7 @@ def assert_same(named, own, *labels):
 def test_every_slot_of_the_catalogue_is_tested_here():
     tested = {*map(id, MECHANISM_SLOTS.values())}
     others = {k for k, v in vars(catalogue).items() if isinstance(v, Slot) and id(v) not in tested}
-    others -= {"DOMAINS", "CONDUCTS", "MECHANISMS", "CLOCK_LEARNERS"}
+    others -= {"DOMAINS", "CONDUCTS", "MECHANISMS", "CLOCK_LEARNERS", "CLOCK_PRICERS"}
     assert others == {"STREAMS", "ADVERSARIES", "LEARNERS", "PRICERS"}
 
 
@@ -113,6 +113,13 @@ def test_a_learner_of_the_clock(name):
     named = record("auction", **cca, clock_learner=name)
     assert_same(named, record("auction", **cca, clock_learner=kind))
     assert_is_the_auction(named, CCA(bridges.MultiScaleClock(learner=kind)))
+
+
+@names(catalogue.CLOCK_PRICERS)
+def test_a_pricer_of_the_bandit_clock(name):
+    rule = {"price_rule": "multiscale-bandit", "clock_pricer": name, "clock_rounds": 24}
+    named = record("auction", domain="blocks", mechanism="cca", **rule)
+    assert_is_the_auction(named, CCA(bridges.BanditClock(algorithm=name), clock_rounds=24))
 
 
 @names(catalogue.ADVERSARIES)

@@ -1,4 +1,4 @@
-"""The default clock's guarantee, worked out from the posted prices and the demand alone."""
+"""The default clock's guarantee, worked out from its prices and signals, without its weights."""
 
 import numpy as np
 import pytest
@@ -6,8 +6,7 @@ import pytest
 from auctions import CCA, Clock, Market, domains, simulate
 from auctions.conduct import Conduct, Noisy, Truthful
 from bridges import MultiScaleClock
-from bridges.clock import SOLD_OUT
-from bridges.signals import contested_units, item_rates, signals
+from bridges.signals import clock_signals, item_rates
 
 pytestmark = pytest.mark.filterwarnings("ignore:the allocation may be poor")
 
@@ -54,11 +53,9 @@ def share_of_bound(clock, markups):
     """Return for each item and level the sum of ln(1 + eta r), over ln(1 / prior)."""
     start, capacities = next(RULE.replay(clock)), clock.market.capacities
     levels, rates, total = start.levels, item_rates(0.95, capacities, ROUNDS), 0
-    first, last = RULE.under_demand
     for t, (excess, p) in enumerate(zip(clock.excess_demand[1:], markups, strict=True), 1):
-        under = first * (last / first) ** (t / ROUNDS)
-        sold_out = SOLD_OUT * (1 - t / ROUNDS) * (capacities == 1)
-        z = signals(excess, contested_units(clock), under, sold_out)
+        z = clock_signals(clock, t, RULE.under_demand)
+        assert (np.sign(z) == np.sign(excess))[excess != 0].all()
         z[(p < levels[1]) & (excess <= 0)] = 0
         r = z[:, None] * (levels - p[:, None]) / np.maximum(levels, p[:, None])
         total += np.log1p(rates[:, None] * r)
@@ -92,7 +89,7 @@ def test_the_mispricing_of_one_item_adds_up_to_a_constant(clearing):
         clock = Clock(market, t, ROUNDS, prices, demands, excess, rng, None)
         prices = np.vstack([prices, rule.next_prices(state, clock)])
         if t == 1:
-            levels, log_prior = state["learners"].levels, state["learners"].log_prior
+            levels, log_prior = state["learners"].levels, state["learners"].log_prior[0]
             nearest = np.abs(np.log(levels / clearing)).argmin()
         excess = np.where(prices < (levels[nearest] if t else 1), 2, -2)
     errors = 1 - np.minimum(prices[1:], levels[nearest]) / np.maximum(prices[1:], levels[nearest])

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from auctions import CCA, sats, simulate
-from bridges import BanditClock, MultiScaleClock
+from auctions import CCA, Points, domains, sats, simulate
+from bridges import BanditClock, MultiScaleClock, mlhca
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -76,9 +76,56 @@ def test_an_ascending_clock_never_falls_and_ends_without_over_demand(domain):
         (MultiScaleClock(1, 10), np.array([1, 1, 1e26]), 14),
         (MultiScaleClock(ascending=True), 1e-9, 100),
         (MultiScaleClock(1, 10, ascending=True), 1e9, 100),
-        (BanditClock(), np.array([1, 1, 1e9]), 60),
+        (MultiScaleClock(1e11, 1e12), 1e-9, 10),
+        (BanditClock(1, 10), np.array([1, 1, 1e26]), 30),
     ],
 )
 def test_missing_the_clearing_prices_is_never_silent(additive, rule, unit, rounds):
     with pytest.warns(RuntimeWarning, match="the allocation may be poor"):
         simulate(CCA(rule, clock_rounds=rounds), additive([9, 9, 1], unit * VALUES), seed=0)
+
+
+def test_each_world_is_priced_on_its_own_scale_within_twenty_rounds():
+    mechanism = CCA(MultiScaleClock(), clock_rounds=20)
+    runs = [simulate(mechanism, domains.load("three-scales", seed), seed) for seed in range(1, 6)]
+    assert np.mean([run.efficiency_by_world for run in runs], axis=0).min() > 0.93
+
+
+def test_an_item_that_nobody_wants_returns_to_its_reserve_and_the_market_clears(additive):
+    instance = additive([2, 1], [[[9, 8], 0], [[5, 4], 0]], reserves=[1, 3])
+    result = simulate(CCA(MultiScaleClock()), instance, seed=0)
+    assert result.cleared
+    assert result.prices[-1, 1] == 3
+
+
+@pytest.mark.parametrize("unit", [1, 1e3, 1e9])
+def test_under_an_eligibility_rule_prices_only_rise(additive, unit):
+    """Demand that an overshoot drives away may not come back, so no step may be a long one."""
+    worth = -np.sort(-np.random.default_rng(0).uniform(0, 100, (4, 2, 6)))
+    mechanism = CCA(MultiScaleClock(), activity_rules=[Points()])
+    result = simulate(mechanism, additive([6, 6], (unit * worth).tolist()), seed=0)
+    assert (np.diff(result.prices, axis=0) >= 0).all()
+    assert not any(result.curbed)
+    assert (result.excess_demand[-1] >= -2).all()
+    assert result.efficiency > 0.85
+
+
+def test_the_default_auction_sells_efficiently_under_an_eligibility_rule():
+    result = simulate(mlhca(activity_rules=[Points()]), domains.load("blocks", 1), seed=0)
+    assert result.efficiency > 0.99
+
+
+def test_the_bandit_clock_hears_only_whether_an_item_sold_out(additive):
+    values = np.array([[5.0, 70.0], [3.0, 90.0]])
+    few, many = (additive([1, 1], np.tile(values, (n, 1))) for n in (2, 5))
+    runs = [simulate(CCA(BanditClock(), clock_rounds=40), each, seed=0) for each in (few, many)]
+    assert not np.array_equal(runs[0].excess_demand, runs[1].excess_demand)
+    assert np.array_equal(runs[0].prices, runs[1].prices)
+    assert runs[0].efficiency == runs[1].efficiency == 1
+
+
+def test_the_bandit_clock_refuses_what_cannot_work(additive):
+    with pytest.raises(ValueError, match="unknown algorithm 'msmw'"):
+        BanditClock(algorithm="msmw")
+    with pytest.raises(ValueError, match="eligibility rule"):
+        simulate(CCA(BanditClock(), activity_rules=[Points()]), additive([1], [[1], [2]]), seed=0)

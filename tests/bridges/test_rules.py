@@ -84,7 +84,7 @@ def test_the_command_runs_each_rule(capsys, rule, rest):
     clock = f"--price-rule {rule} --low 1 --high 1e4 --clock-rounds 100"
     record = run(capsys, f"{clock} --path --mechanism {rest}")
     assert record["price_rule"] == rule
-    assert 1 <= next(row[0] for row in record["prices"] if row[0]) < 2
+    assert next(row[0] for row in record["prices"] if row[0]) == pytest.approx(1, rel=0.1)
     assert record["efficiency"] > 0.85
 
 
@@ -99,7 +99,7 @@ def test_the_command_keeps_prices_ascending_from_the_reserves(capsys):
     ("flags", "cause"),
     [
         ("--low 5 --high 2", "low < high"),
-        ("--price-rule increment --low 1", "belong to the multiscale"),
+        ("--price-rule increment --low 1", "no use for --low"),
         ("--price-rule multiscale-bandit --ascending", "lowers prices"),
         ("--ml-price-rule nextprice --ascending", "lowers prices"),
         ("--mechanism cca --ml-price-rule multiscale", "no use for --ml-price-rule"),
