@@ -123,7 +123,7 @@ class MultiScaleClock:
             rising = (clock.excess_demand[-1] > 0) | nobody_reacted(clock, -1)
             prices = np.maximum(market.reserves + markups * rising, clock.prices[-1])
             return prices if clock.excess_demand[-1].max() > 0 else None
-        sigma = self.scatter * min(past / _SETTLING, 1)
+        sigma = self.scatter * min(past / _SETTLING, 1) ** 2
         factors = clock.rng.lognormal(0, sigma, market.n_items) ** (market.capacities == 1)
         return np.minimum(market.reserves + markups * factors, MAX_AMOUNT)
 
@@ -176,12 +176,14 @@ class MultiScaleClock:
         learners.update(heard * ((_markups(learners) > 0) | (clock.excess_demand[round_] > 0)))
 
     def _warn_if_lost(self, clock: Clock) -> None:
-        excess, last = clock.excess_demand, clock.round == clock.rounds - 1
-        if self._ascends(clock) and len(excess) == 2 and excess[1].max() < 0 < excess[0].max():
+        excess, ascends = clock.excess_demand, self._ascends(clock)
+        if ascends and len(excess) == 2 and excess[1].max() < 0 < excess[0].max():
             cause = "the first rise may have passed the values, and prices may not fall"
-        elif last and (excess[-1:] > 0 if self._ascends(clock) else excess > 0).all(axis=0).any():
+        elif clock.round < clock.rounds - 1 or excess[0].max() <= 0:
+            return
+        elif ((excess[-1:] if ascends else excess) > 0).all(axis=0).any():
             cause = "the rounds ran out before prices reached the values"
-        elif last and len(excess) > 1 and clock.demands[0].any() and not clock.demands[1:].any():
+        elif not clock.demands.any(axis=1)[clock.prices > clock.market.reserves].any():
             cause = "the rounds ran out before prices came down to the values"
         else:
             return

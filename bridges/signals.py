@@ -9,7 +9,7 @@ from multiscale.checks import Floats
 Units = NDArray[np.int64]
 
 USUAL_ROUNDS = 100  # for which the settings are stated; a shorter clock must hurry
-HURRY = 0.25  # the power of its haste by which a short clock climbs, and turns back, faster
+HURRY = 1 / 3  # the power of its haste by which a short clock climbs, and turns back, faster
 _SPARE = 0.75  # of a unit: left unsold, it is no sign of too high a price
 _WARY = 0.75  # an ascending clock's greatest signal once somebody has reacted
 _FEW_UNITS = 2  # an item of more has a rate that is lower in proportion

@@ -89,7 +89,8 @@ def test_the_command_runs_each_rule(capsys, rule, rest):
 
 
 def test_the_command_keeps_prices_ascending_from_the_reserves(capsys):
-    flags = "--mechanism ml-cca --low 1 --high 100 --ascending --reserves B=7 --path"
+    clock = "--price-rule multiscale --low 1 --high 100 --ascending"
+    flags = f"--mechanism ml-cca {clock} --reserves B=7 --path"
     prices = np.array(run(capsys, flags)["prices"])
     assert prices[0].tolist() == [0, 7, 0]
     assert (np.diff(prices, axis=0) >= 0).all()
