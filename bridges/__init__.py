@@ -5,8 +5,8 @@ from bridges.bandit import BanditClock
 from bridges.clock import MultiScaleClock
 from bridges.default import mlhca
 from bridges.default_clock import default_clock
-from bridges.levels import LEARNERS
 from bridges.predicted import MultiScaleNextPrice
+from multiscale.levels import LEARNERS
 
 __all__ = [
     "LEARNERS",

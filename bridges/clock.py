@@ -12,7 +12,6 @@ import numpy as np
 from auctions import Clock, Market, part
 from auctions.prices.rule import State
 from auctions.vocabulary.arrays import MAX_AMOUNT, Prices
-from bridges.levels import LEARNERS, RATIO, ItemLearners
 from bridges.signals import (
     HURRY,
     all_rounds,
@@ -22,8 +21,9 @@ from bridges.signals import (
     item_rates,
     nobody_reacted,
 )
-from multiscale import Hedge, MsMwC
+from multiscale import Hedge
 from multiscale.checks import MAX_RATE, Floats, number
+from multiscale.levels import LEARNERS, RATIO, LevelLearners
 
 LOWEST, HIGHEST = 1 / MAX_AMOUNT, MAX_AMOUNT / 100
 _RESERVE = LOWEST**2  # the level that stands for no markup, since a range cannot be 0
@@ -31,6 +31,9 @@ _RESERVE_PRIOR = 0.02  # so that an item nobody wants is back at its reserve wit
 _DEPTH = 1e-15  # the least level, as a share of `low`
 RATE = 0.95
 _CLIMB, _ASCENT = 0.25, 0.75  # the share of the rounds in which prices can cross the range
+# Under an eligibility rule, too low a price can be mended later and too high a one cannot.
+_SAFE_PACE = math.log(2)
+_LEAST_RISE = 1e-3  # of the reserve; at that pace, a short clock has no rounds for less
 _SETTLING = 50  # rounds until the scatter is full: a market that can clear has mostly done so
 _STEEPEST = 2.0  # tilt; a steeper prior would sit on a single level
 
@@ -50,7 +53,8 @@ class MultiScaleClock:
         beyond the range if the bidders do. The clock warns if its rounds run out first.
     ascending
         Never lower a price, and stop once nothing is over-demanded. Such a clock cannot take back
-        a step, so it gains much from a narrow range. An eligibility rule turns this on.
+        a step, so it gains much from a narrow range. An eligibility rule turns this on, and
+        then a markup at most doubles in a round, even if the range cannot be crossed so.
     learner
         A name or class from `LEARNERS`, or your own: a class with a static `step_many`, as `Prod`
         has, or anything that makes a learner with `probabilities` and `update` from the ranges.
@@ -113,7 +117,7 @@ class MultiScaleClock:
         if not past:
             return market.reserves
         since = state.setdefault("since", past)
-        if isinstance(state.get("learners"), ItemLearners):
+        if isinstance(state.get("learners"), LevelLearners):
             self._learn(state["learners"], clock, past - 1)
         else:  # they are new, or the auction was resumed
             *_, state["learners"] = self.replay(clock, since)
@@ -127,7 +131,7 @@ class MultiScaleClock:
         factors = clock.rng.lognormal(0, sigma, market.n_items) ** (market.capacities == 1)
         return np.minimum(market.reserves + markups * factors, MAX_AMOUNT)
 
-    def replay(self, clock: Clock, since: int = 1) -> Iterator[ItemLearners]:
+    def replay(self, clock: Clock, since: int = 1) -> Iterator[LevelLearners]:
         """Yield the learners, changed in place, before each round from `since` on and at the end.
 
         The rounds before `since` had other prices than the learners': the reserves, or those of
@@ -141,33 +145,35 @@ class MultiScaleClock:
     def _ascends(self, clock: Clock) -> bool:
         return self.ascending or clock.ascending
 
-    def _new_learners(self, clock: Clock, since: int) -> ItemLearners:
+    def _new_learners(self, clock: Clock, since: int) -> LevelLearners:
         learner = LEARNERS[self.learner] if isinstance(self.learner, str) else self.learner
-        rate = self.rate or (0.5 if learner is MsMwC else RATE)  # where x - x^2 is greatest
+        top = self.high if learner is Hedge else HIGHEST  # only Hedge pays for levels out of use
+        steps = np.arange(int(math.log(_DEPTH, RATIO)), math.log(top / self.low, RATIO))
+        levels, (rates, tilt) = self.low * RATIO**steps, self._rates_and_tilt(clock)
+
+        markups = clock.prices[:since] - clock.market.reserves
+        lowest = np.maximum(self.low, _LEAST_RISE * clock.market.reserves * clock.ascending)
+        starts = np.where(markups[-1] > 0, markups[-1], lowest)
+        found = ((markups > 0) & (clock.excess_demand[:since] <= 0)).any(axis=0)
+        tilts = np.where(found & (not self._ascends(clock)), _STEEPEST, tilt)
+        log_prior = -tilts[:, None] * np.abs(np.log(levels / starts[:, None]))
+        log_prior = np.c_[np.log(_RESERVE_PRIOR * np.exp(log_prior).sum(axis=1)), log_prior]
+        return LevelLearners(learner, np.r_[_RESERVE, levels], log_prior, rates, all_rounds(clock))
+
+    def _rates_and_tilt(self, clock: Clock) -> tuple[Floats, float]:
+        """Levels far above a price gain ln(1 + rate) a round; it climbs by that over the tilt."""
+        rate = self.rate or (0.5 if self.learner == "msmwc" else RATE)  # x - x^2 peaks at 0.5
         rounds, span = all_rounds(clock), math.log(self.high / self.low)
-        # Levels far above the price gain ln(1 + rate) a round, so it climbs by that over the tilt.
         if self._ascends(clock):
-            pace = span / (_ASCENT * rounds)
+            pace = min(span / (_ASCENT * rounds), _SAFE_PACE if clock.ascending else math.inf)
             rate = min(rate, math.expm1(pace))
             rates = np.full(clock.market.n_items, rate)
         else:
             pace = span / (_CLIMB * rounds) * haste(rounds) ** HURRY
             rates = item_rates(rate, clock.market.capacities, rounds)
-        tilt = min(math.log1p(rate) / pace, _STEEPEST) if self.tilt is None else self.tilt
-        top = self.high if learner is Hedge else HIGHEST  # only Hedge pays for levels out of use
-        steps = np.arange(int(math.log(_DEPTH, RATIO)), math.log(top / self.low, RATIO))
-        levels = self.low * RATIO**steps
-        markups = clock.prices[:since] - clock.market.reserves
-        starts = np.where(markups[-1] > 0, markups[-1], self.low)
-        found = ((markups > 0) & (clock.excess_demand[:since] <= 0)).any(axis=0)
-        tilts = np.where(found & (not self._ascends(clock)), _STEEPEST, tilt)
-        log_prior = -tilts[:, None] * np.abs(np.log(levels / starts[:, None]))
-        reserve = np.log(_RESERVE_PRIOR * np.exp(log_prior).sum(axis=1))
-        return ItemLearners(
-            learner, np.append(_RESERVE, levels), np.c_[reserve, log_prior], rates, rounds
-        )
+        return rates, min(math.log1p(rate) / pace, _STEEPEST) if self.tilt is None else self.tilt
 
-    def _learn(self, learners: ItemLearners, clock: Clock, round_: int) -> None:
+    def _learn(self, learners: LevelLearners, clock: Clock, round_: int) -> None:
         if self._ascends(clock):
             heard = ascending_signals(clock, round_)
         else:
@@ -177,8 +183,8 @@ class MultiScaleClock:
 
     def _warn_if_lost(self, clock: Clock) -> None:
         excess, ascends = clock.excess_demand, self._ascends(clock)
-        if ascends and len(excess) == 2 and excess[1].max() < 0 < excess[0].max():
-            cause = "the first rise may have passed the values, and prices may not fall"
+        if ascends and excess[0].max() > 0 and not clock.demands[-1].any():
+            cause = "the last rise drove all demand away, and prices may not fall"
         elif clock.round < clock.rounds - 1 or excess[0].max() <= 0:
             return
         elif ((excess[-1:] if ascends else excess) > 0).all(axis=0).any():
@@ -191,5 +197,5 @@ class MultiScaleClock:
         warnings.warn(f"the allocation may be poor: {cause}; {remedy}", RuntimeWarning, 2)
 
 
-def _markups(learners: ItemLearners) -> Floats:
+def _markups(learners: LevelLearners) -> Floats:
     return np.where(learners.prices < learners.levels[1], 0.0, learners.prices)

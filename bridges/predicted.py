@@ -11,16 +11,15 @@ from auctions.prices.rule import State
 from auctions.vocabulary.arrays import MAX_AMOUNT, Allocation, Prices
 from auctions.vocabulary.parts import check_counts
 from bridges.clock import LOWEST, RATE
-from bridges.levels import RATIO, ItemLearners
 from bridges.signals import USUAL_ROUNDS, item_rates, signals
 from multiscale import Prod
+from multiscale.levels import RATIO, LevelLearners
 
 _EXPLORING = 0.6  # the share of the rounds that look for new bundles
-_JITTER = 0.1  # of the start, so that no two rehearsals are alike
+_JITTER = 0.5  # of the start of a single unit, so that rehearsals meet different bundles
 _CHEAPEST = 1e-6  # of the largest markup: the start of an item that was at its reserve
 _LEVELS = RATIO ** np.arange(-40.0, 41.0)  # as multiples of the start
-_TILT = 2.0  # of the prior: the networks' prices are within a factor of about 2 of the start
-_UNDER_DEMAND = 0.4
+_UNDER_DEMAND = 0.4  # its weight in the middle of a clock
 
 
 class _Trial(NamedTuple):
@@ -85,9 +84,9 @@ class MultiScaleNextPrice:
         rates = item_rates(RATE, market.capacities, USUAL_ROUNDS)
         start = anchor - market.reserves
         start = np.where(start > 0, start, max(_CHEAPEST * start.max(), LOWEST))
-        start *= np.exp(rates * clock.rng.uniform(-_JITTER, _JITTER, start.size))
-        log_prior = -_TILT * np.abs(np.log(_LEVELS))
-        learners = ItemLearners(Prod, _LEVELS, log_prior, rates, self.steps)
+        start *= np.exp(clock.rng.uniform(-_JITTER, _JITTER, start.size) / market.capacities**2.0)
+        log_prior = -np.abs(np.log(_LEVELS))
+        learners = LevelLearners(Prod, _LEVELS, log_prior, rates, self.steps)
         for _ in range(self.steps):
             prices = np.clip(market.reserves + start * learners.prices, least, MAX_AMOUNT)
             predicted = clock.predict(prices)

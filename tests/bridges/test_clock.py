@@ -110,6 +110,17 @@ def test_under_an_eligibility_rule_prices_only_rise(additive, unit):
     assert result.efficiency > 0.85
 
 
+@pytest.mark.parametrize("reserve", np.geomspace(1e5, 1e6, 6))
+def test_a_short_clock_does_not_strip_everybodys_points(additive, reserve):
+    worth = -np.sort(-np.random.default_rng(0).uniform(1e6, 6e6, (4, 2, 3)))
+    instance = additive([3, 3], worth.tolist(), reserves=reserve)
+    mechanism = CCA(MultiScaleClock(), clock_rounds=20, activity_rules=[Points()])
+    reports = simulate(mechanism, instance, seed=0).auction.reports
+    assert (reports.prices[2:] - reserve < 2.01 * (reports.prices[1:-1] - reserve)).all()
+    assert reports.demands[-1].any()
+    assert reports.excess_demand[-1].max() <= 0
+
+
 def test_the_default_auction_sells_efficiently_under_an_eligibility_rule():
     result = simulate(mlhca(activity_rules=[Points()]), domains.load("blocks", 1), seed=0)
     assert result.efficiency > 0.99

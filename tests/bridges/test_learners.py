@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from auctions import CCA, resume, sats, simulate
 from bridges import LEARNERS, MultiScaleClock
-from bridges.levels import ItemLearners
 from multiscale import MSMW, AnytimeProd, Prod
+from multiscale.levels import LevelLearners
 
 pytestmark = pytest.mark.filterwarnings("ignore:the allocation may be poor")
 
@@ -26,7 +26,7 @@ FACTORS = {
 
 
 def test_two_equal_weights_balance_at_the_geometric_mean():
-    learners = ItemLearners(Prod, np.array([4.0, 9.0]), np.zeros(2), np.full(1, 0.6), 10)
+    learners = LevelLearners(Prod, np.array([4.0, 9.0]), np.zeros(2), np.full(1, 0.6), 10)
     assert learners.prices == pytest.approx([6])
     learners.update(np.ones(1))  # each level is a third away from the price, on its own range
     assert learners.weights[0] == pytest.approx([0.4, 0.6])
@@ -35,14 +35,14 @@ def test_two_equal_weights_balance_at_the_geometric_mean():
 @given(st.lists(st.floats(-400, 0), min_size=1, max_size=30), st.floats(0.01, 4))
 def test_the_price_is_where_the_learner_expects_no_gain(log_prior, spacing):
     levels = np.exp(spacing * np.arange(len(log_prior)) - 50)
-    learners = ItemLearners(Prod, levels, np.array(log_prior), np.ones(1), 10)
+    learners = LevelLearners(Prod, levels, np.array(log_prior), np.ones(1), 10)
     [price], [weights] = learners.prices, learners.weights
     assert weights @ ((levels - price) / np.maximum(levels, price)) == pytest.approx(0, abs=1e-12)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_each_learner_reweights_and_projects_on_the_ranges_of_the_round(name):
-    learners = ItemLearners(LEARNERS[name], LEVELS, np.log(PRIOR), np.array([0.5, 0.2]), 10)
+    learners = LevelLearners(LEARNERS[name], LEVELS, np.log(PRIOR), np.array([0.5, 0.2]), 10)
     for signals in np.random.default_rng(0).uniform(-1, 1, (6, 2)):
         w, p = learners.weights[1], learners.prices[1]
         ranges = np.full(5, 1e6) if name == "hedge" else np.maximum(LEVELS, p)

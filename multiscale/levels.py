@@ -1,4 +1,4 @@
-"""One learner for each item, whose experts are price levels.
+"""Learners that find a price for each of many items, on any scale. Their experts are price levels.
 
 An item's signal z is positive if its price p is too low. Level q then gains z (q - p), within the
 range max(q, p). The next price is the one at which the learner expects no gain, whatever z is.
@@ -13,9 +13,10 @@ import numpy as np
 from scipy.special import logsumexp
 
 from _bidlab.jit import kernel
-from auctions.vocabulary.arrays import Prices
-from multiscale import MSMW, Hedge, MsMwC, Prod
 from multiscale.checks import Floats, distribution
+from multiscale.learners.baselines import Hedge
+from multiscale.learners.msmw import MSMW, Prod
+from multiscale.learners.msmwc import MsMwC
 
 LEARNERS: dict[str, Callable[..., Any]] = {
     "prod": Prod,
@@ -26,7 +27,7 @@ LEARNERS: dict[str, Callable[..., Any]] = {
 RATIO = 1.5  # of neighbouring levels; prices fall between them too, so a finer grid gains nothing
 
 
-class ItemLearners:
+class LevelLearners:
     """The learners of all items, on the same rising `levels`, from one `log_prior` or one each.
 
     Attributes
@@ -85,7 +86,7 @@ class ItemLearners:
 
 
 @kernel()
-def _gains(levels: Floats, prices: Prices, signals: Floats) -> tuple[Floats, Floats]:
+def _gains(levels: Floats, prices: Floats, signals: Floats) -> tuple[Floats, Floats]:
     ranges, gains = np.empty((prices.size, levels.size)), np.empty((prices.size, levels.size))
     for item in range(prices.size):
         price, signal = prices[item], signals[item]
@@ -96,7 +97,7 @@ def _gains(levels: Floats, prices: Prices, signals: Floats) -> tuple[Floats, Flo
 
 
 @kernel(fastmath={"contract"})
-def _balance(weights: Floats, levels: Floats) -> Prices:
+def _balance(weights: Floats, levels: Floats) -> Floats:
     """Return for each row the p at which the sum of w (q - p) / max(q, p) is 0.
 
     The sum falls with p. Between two levels it is lead - p above + below / p, where `lead` is the
