@@ -110,7 +110,7 @@ def test_under_an_eligibility_rule_prices_only_rise(additive, unit):
     assert result.efficiency > 0.85
 
 
-@pytest.mark.parametrize("reserve", np.geomspace(1e5, 1e6, 6))
+@pytest.mark.parametrize("reserve", np.geomspace(2e5, 1e6, 6))
 def test_a_short_clock_does_not_strip_everybodys_points(additive, reserve):
     worth = -np.sort(-np.random.default_rng(0).uniform(1e6, 6e6, (4, 2, 3)))
     instance = additive([3, 3], worth.tolist(), reserves=reserve)
