@@ -53,6 +53,7 @@ SUPPLEMENTARY = Slot({"raised": "auctions:RaisedBids", "profit-max": "auctions:P
 PAYMENTS = Slot("auctions.payments:PAYMENT_RULES")
 
 STREAMS = Slot("multiscale.values:STREAMS")
+SCENARIOS = Slot("multiscale.scenarios:SCENARIOS")
 ADVERSARIES = Slot(
     {
         "coin-flips": "multiscale.adversaries:coin_flips",

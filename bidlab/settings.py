@@ -114,7 +114,7 @@ class Settings:
                 return spec.slot.check(value)
             if isinstance(value, str) and cls.holds_list(key):
                 value = [each.strip() for each in value.split(",")]
-            return _typed(value, declared.type, **spec.limits)
+            return typed(value, declared.type, **spec.limits)
         except ValueError as error:
             raise SettingError(key, str(error)) from None
 
@@ -127,7 +127,8 @@ class Settings:
         return iter(vars(self).items())
 
 
-def _typed(value: Any, kind: Any, **limits: Any) -> Any:
+def typed(value: Any, kind: Any, **limits: Any) -> Any:
+    """Return a value as one of this type, within pydantic's `limits`, or refuse it."""
     from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
     from bidlab.refusals import first_refusal
@@ -157,7 +158,7 @@ def _per_item(amounts: Any) -> Any:
 
     if isinstance(amounts, str):
         return parse_per_item(amounts, "it")
-    return _typed(amounts, float | dict[str, float])
+    return typed(amounts, float | dict[str, float])
 
 
 def file_setting(name: str) -> Any:

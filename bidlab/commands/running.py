@@ -24,6 +24,7 @@ from bidlab.runs.store import Store
 
 _LISTED_RUNS = 200  # beyond this only means are shown, so that no whole record need be kept
 _LISTED_FAILURES = 10
+_MOST_PANELS = 24
 
 
 def run_plan(plan: Plan, running: Running) -> int:
@@ -91,7 +92,8 @@ def _follow(plan: Plan, view: View, running: Running, counts: Counter[str]) -> I
                 (problem, setting), _ = labels[run.identity.key]
                 _say(f"{problem}, {setting}, seed {run.seed} failed: {run.error}")
             elif run.record is not None and running.json:
-                print(json.dumps(run.record | {"settings": run.identity.settings}), flush=True)
+                for record in (part.record or {} for part in run.parts()):
+                    print(json.dumps(record | {"settings": run.identity.settings}), flush=True)
             yield run
 
 
@@ -107,7 +109,12 @@ def _plot(results: Results, path: Path) -> None:
     from bidlab.reports import figures
 
     drawings = list(figures.across_problems(results)) or figures.of_problems(results)
-    figures.save(path, [panel for each in drawings for panel in each.panels])
+    panels = [panel for each in drawings for panel in each.panels]
+    if not panels:
+        raise ValueError("there is nothing to plot")
+    figures.save(path, panels[:_MOST_PANELS])
+    if len(panels) > _MOST_PANELS:
+        _say(f"{path} has {_MOST_PANELS} of {len(panels):,} panels; `bidlab report` draws all")
 
 
 def _say(line: str) -> None:

@@ -80,7 +80,7 @@ def _may_qualify(roles: Roles, column: int) -> bool:
     if roles.says(column, *_QUALIFIERS):
         return bool(cells)
     is_amount = roles.has_answers(column) or any(map(is_number, cells))
-    return is_amount and not _is_aside(roles, column) and not roles.has_dates(column)
+    return is_amount and not _is_aside(roles, column) and not roles.says(column, names.TIME)
 
 
 def _is_aside(roles: Roles, column: int) -> bool:

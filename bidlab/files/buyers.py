@@ -1,37 +1,77 @@
-"""Files of buyers: their values, their bids in rounds, or a log of offers to them."""
+"""Files of buyers: their values, their bids in rounds, a log of offers to them, or daily totals."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from _bidlab.storage import PathLike
-from bidlab.files import names
+from bidlab.files import names, sales
+from bidlab.files.dates import Dates, read_dates
+from bidlab.files.numerals import is_number
 from bidlab.files.roles import Roles
 from bidlab.files.table import read_table
 from multiscale.checks import Floats
+from multiscale.pricing.features import MAX_CATEGORIES
 from multiscale.pricing.menu import MAX_PRICE
 
 MAX_BID_CELLS = 50_000_000  # rounds times the buyers of the largest
-_OUTCOMES = 3  # kinds of answer in a log: yes, no, and none yet
+MAX_PRODUCTS = 10_000
 
 
 @dataclass(frozen=True)
 class Buyers:
-    """Amounts of money by row, with each row's round or its outcome if the file has those."""
+    """Amounts of money by row, and what else the file says of each row.
+
+    Attributes
+    ----------
+    amounts
+        The buyers' values, or the prices asked if `sold` says how many units they sold.
+    groups
+        The number of each bid's round.
+    visitors
+        1 in a log of offers, and None if nobody counted them.
+    products, labels
+        The number of each row's label in the column of `by`, and those labels.
+    terms
+        The columns that hold the "cost" and the "stock".
+    """
 
     description: str
     amounts: Floats
     groups: NDArray[np.int64] | None = None
-    sold: NDArray[np.bool_] | None = None
+    sold: Floats | None = None
+    visitors: Floats | None = None
+    dates: Dates | None = None
+    products: NDArray[np.int64] | None = None
+    labels: Sequence[str] = ()
+    features: dict[str, np.ndarray] = field(default_factory=dict)
+    terms: dict[str, Floats] = field(default_factory=dict)
+
+    def rows(self, chosen: Any) -> "Buyers":
+        """Return some of the rows."""
+        cut: dict[str, Any] = {}
+        for key, each in vars(self).items():
+            if isinstance(each, dict):
+                cut[key] = {name: column[chosen] for name, column in each.items()}
+            elif isinstance(each, np.ndarray):
+                cut[key] = each[chosen]
+        return replace(self, **cut)
+
+    def by_product(self) -> Iterator[tuple[str, "Buyers"]]:
+        """Yield each label with its rows."""
+        assert self.products is not None
+        order, ends = np.argsort(self.products, kind="stable"), np.bincount(self.products).cumsum()
+        return zip(self.labels, map(self.rows, np.split(order, ends[:-1])), strict=False)
 
     def bids(self, top_two: bool) -> Floats:
         """Return a row of bids per round, padded with 0: in file order, or the two highest."""
         assert self.groups is not None
         order = np.lexsort((-self.amounts * top_two, self.groups))
-        rounds = self.groups[order]
+        rounds = np.unique(self.groups[order], return_inverse=True)[1]
         seats = np.arange(rounds.size) - np.searchsorted(rounds, rounds)
         shape = rounds[-1] + 1, 2 if top_two else seats.max() + 1
         if shape[0] * shape[1] > MAX_BID_CELLS:
@@ -48,78 +88,163 @@ def read_buyers(
     group: str | None = None,
     bidder: str | None = None,
     sold: str | None = None,
+    visitors: str | None = None,
+    date: str | None = None,
+    date_order: str | None = None,
+    by: str | None = None,
+    features: Sequence[str] = (),
+    cost: str | float | None = None,
+    stock: str | int | None = None,
     ignore: Sequence[str] = (),
     decimal: str | None = None,
 ) -> Buyers:
-    """Read a file with one buyer to a row. The keywords are the flags of `bidlab price`."""
+    """Read buyers' values or a shop's records. The keywords are the flags of `bidlab price`."""
     if group is not None and sold is not None:
         raise ValueError("give --group for rounds of bids or --sold for a log of offers, not both")
     if group is None and bidder is not None:
         raise ValueError("--bidder names the bidders within the rounds of --group")
     table = read_table(path, decimal)
     roles = Roles(table, ignore)
-    rounds, who = roles.take("the rounds", (), group), roles.take("the bidders", (), bidder)
-    outcomes, money = roles.take("the outcomes", (), sold), roles.take("the amounts", (), column)
-    roles.doubt(
-        lambda j: roles.says(j, names.QUANTITY), "count several buyers to a row", "give each a row"
+    rounds, who, outcomes, money, seen, when, product, *traits = (
+        roles.take("", (), name)
+        for name in (group, bidder, sold, column, visitors, date, by, *features)
     )
-    candidates = [j for j in roles.free if _may_be_money(roles, j)] if money is None else [money]
+    terms = {
+        "cost": roles.take("the costs", names.COST * (cost is None), _name(cost), flag="--cost"),
+        "stock": roles.take("the stock", (), _name(stock)),
+    }
+    amounts = [j for j in roles.free if _may_be_money(roles, j)] if money is None else [money]
     # Beside values or bids, a column such as 'accepted' does not prove that they were offers.
-    known, seen = (*names.VALUE, *names.BID), {roles.names[j] for j in candidates}
-    if outcomes is None and rounds is None and seen.isdisjoint(known) and seen - {*names.SOLD}:
-        outcomes = roles.take("the outcomes", names.SOLD, flag="--sold")
+    known, found = (*names.VALUE, *names.BID), {roles.names[j] for j in amounts}
+    if outcomes is None and rounds is None and found.isdisjoint(known) and found - {*names.SOLD}:
+        priced = money is not None or not found.isdisjoint(names.PRICE)
+        outcomes = roles.take("the sales", names.SOLD + names.UNITS * priced, flag="--sold")
+    if outcomes is not None:
+        seen = (
+            roles.take("the visitors", names.VISITORS, flag="--visitors") if seen is None else seen
+        )
+        when = _take_dates(roles) if when is None else when
+    roles.doubt(
+        lambda j: roles.says(j, names.QUANTITY),
+        "count several buyers to a row",
+        "name the units with --sold and the visitors with --visitors, or give each buyer a row",
+    )
     if money is None:
         known = known if outcomes is None else names.PRICE
-        money = roles.take("the amounts", known, flag="--column", candidates=candidates)
+        money = roles.take("the amounts", known, flag="--column", candidates=amounts)
         # Beside other columns, an only candidate that runs like 101, 102, 103 may be an id.
         unknown = money is not None and roles.names[money] not in known and roles.free
         if money is None or (unknown and len(table) > 2 and roles.steps(money) == {1}):
             raise roles.error(f"no amounts are among {table.listing()}; name them with --column")
-
-    if outcomes is not None:
-        roles.doubt(roles.has_dates, "date the offers", "keep the rows of the present market")
-        roles.doubt(partial(_may_be_products, roles), "tell products apart", "give each a file")
-    elif rounds is None:
+    if outcomes is None and rounds is None:
         may_be_outcomes = partial(_may_be_outcomes, roles, roles.names[money] in names.VALUE)
         roles.doubt(may_be_outcomes, "say whether an offer sold", "name it with --sold")
     roles.doubt(partial(_has_currencies, roles), "mix currencies", "convert the amounts")
     roles.refuse_split_numbers(money)
-    amounts = table.numbers(money)
-    table.require(amounts == amounts.clip(0, MAX_PRICE), money, f"must be from 0 to {MAX_PRICE:g}")
-    roles.refuse_totals([money], amounts[:, None], rounds, who)
-    read = (
-        f"{table.describe()}; took {'values' if outcomes is None else 'offered prices'} from "
-        f"{table.names[money]!r}, {amounts.min():.6g} to {amounts.max():.6g}"
-    )
+
+    counts = None, None
     if outcomes is None:
-        return (
-            Buyers(read, amounts) if rounds is None else _rounds(roles, rounds, who, amounts, read)
-        )
-    answers = table.numbers(outcomes, names.YES_NO)
-    table.require(np.isin(answers, [0, 1]), outcomes, "is not 1 or 0, yes or no, true or false")
-    return Buyers(f"{read}, and outcomes from {table.names[outcomes]!r}", amounts, sold=answers > 0)
+        prices = table.numbers(money)
+    else:
+        prices, *counts = sales.read_counts(roles, money, outcomes, seen, sold is not None)  # type: ignore[assignment]
+    columns = {key: table.numbers(j) for key, j in terms.items() if j is not None}
+    for j, each in (money, prices), *((terms[key], each) for key, each in columns.items()):
+        table.require(each == each.clip(0, MAX_PRICE), j, f"must be from 0 to {MAX_PRICE:g}")  # type: ignore[arg-type]
+    roles.refuse_totals([money], prices[:, None], rounds, who)
+    data = Buyers("", prices, None, *counts, terms=columns)
+    data.features.update((table.names[j], _feature(roles, j)) for j in traits if j is not None)
+    if product is not None:
+        products, labels = _labels(roles, product, MAX_PRODUCTS)
+        data = replace(data, products=products, labels=labels)
+
+    read = (
+        f"{table.describe()}; took {'values' if outcomes is None else 'prices'} from "
+        f"{table.names[money]!r}, {prices.min():.6g} to {prices.max():.6g}"
+    )
+    taken = {"sales": outcomes, "visitors": seen, **terms, "dates": when}
+    read += "".join(f", {key} from {table.names[j]!r}" for key, j in taken.items() if j is not None)
+    data = replace(data, description=read)
+    if outcomes is not None:
+        return _records(roles, data, when, date_order, costed=cost is not None)
+    return data if rounds is None else _rounds(roles, data, rounds, who)
 
 
-def _rounds(roles: Roles, rounds: int, who: int | None, bids: Floats, read: str) -> Buyers:
+def _records(
+    roles: Roles, data: Buyers, when: int | None, order: str | None, costed: bool
+) -> Buyers:
+    """Add the dates to a shop's records, and doubt the columns that are left."""
+    table, read, dates = roles.table, data.description, None
+    series = np.zeros(len(table), np.int64) if data.products is None else data.products
+    if when is not None:
+        dates = read_dates(table, when, order, series)
+        read += f", {table.text(when)[dates.argmin()]} to {table.text(when)[dates.argmax()]}"
+    calendar, left = dates is not None and dates.dtype.kind == "M", roles.free
+    costs = [j for j in left if roles.says(j, ["cost"])]
+    roles.doubt(lambda j: j in costs and not costed, "hold a unit's cost", "pass it to --cost")
+    timed = [j for j in left if roles.says(j, names.TIME, ["weekday"]) or roles.has_dates(j)]
+    roles.free = [j for j in left if j not in costs + timed * calendar]
+    roles.doubt(lambda j: j in timed and roles.kinds(j) > 1, "date the rows", "pass it to --date")
+    one_buyer = data.visitors is not None and data.visitors.max() == 1
+    doubtful = partial(sales.may_be_products, roles, series, one_buyer)
+    roles.doubt(doubtful, "tell products or buyers apart", "pass it to --by or --features")
+    if when is not None and dates is not None and data.visitors is None:
+        sales.refuse_orders(roles, when, dates, series, [data.amounts, *data.features.values()])
+    read += f"; did not use {table.listing(left)}" if left else ""
+    return replace(data, description=read, dates=dates)
+
+
+def _rounds(roles: Roles, data: Buyers, rounds: int, who: int | None) -> Buyers:
     """Keep each bidder's highest bid in a round, in the place of her first."""
-    table = roles.table
+    table, bids = roles.table, data.amounts
     groups, labels = table.labels(rounds)
-    read += f", in {len(labels):,} rounds by {table.names[rounds]!r}"
+    read = f"{data.description}, in {len(labels):,} rounds by {table.names[rounds]!r}"
+    if data.products is not None:
+        groups = np.unique(groups * bids.size + data.products, return_inverse=True)[1]
 
     def may_be_bidders(column: int) -> bool:
         pairs = set(zip(groups.tolist(), table.text(column), strict=True))
-        return len(labels) < len(pairs) < bids.size and not roles.has_dates(column)
+        timed = roles.has_dates(column) or roles.says(column, names.TIME)
+        return groups.max() + 1 < len(pairs) < bids.size and not timed
 
     if who is None and (who := roles.take("the bidders", names.BUYER, flag="--bidder")) is None:
         roles.doubt(may_be_bidders, "name the bidders", "pass it to --bidder")
-        return Buyers(read, bids, groups)
+        return replace(data, description=read, groups=groups)
     pairs = groups * bids.size + table.labels(who)[0]
     _, firsts, owners = np.unique(pairs, return_index=True, return_inverse=True)
     highest = np.zeros(bids.size)
     np.maximum.at(highest, firsts[owners], bids)
-    firsts.sort()
     read += f"; kept the highest bid of each {table.names[who]!r} in a round"
-    return Buyers(read, highest[firsts], groups[firsts])
+    return replace(data, description=read, amounts=highest, groups=groups).rows(np.sort(firsts))
+
+
+def _take_dates(roles: Roles) -> int | None:
+    """Take the dates, or else the periods, as in a column 'week'."""
+    dated = [j for j in roles.free if roles.has_dates(j)]
+    periods = [j for j in roles.free if roles.names[j] in names.TIME]
+    return roles.take("the dates", names.DATE, flag="--date", candidates=dated or periods)
+
+
+def _feature(roles: Roles, column: int) -> np.ndarray:
+    """Return numbers, or else categories. The number of a store or a zip code is a category."""
+    cells = roles.table.sample(column)
+    is_code = roles.names[column].rpartition(" ")[2] in (*names.CODE, *names.PRODUCT)
+    if not is_code and 2 * sum(map(is_number, cells)) >= len(cells):
+        return roles.table.numbers(column)
+    codes, labels = _labels(roles, column, MAX_CATEGORIES)
+    return np.array(labels, dtype=object)[codes]
+
+
+def _labels(roles: Roles, column: int, most: int) -> tuple[NDArray[np.int64], list[str]]:
+    codes, labels = roles.table.labels(column)
+    roles.table.require(codes < most, column, f"is beyond the limit of {most:,} different labels")
+    totals = np.array([{*names.words(it)} - {"grand"} <= {*names.SUMMARY} for it in labels])
+    totals &= [any(map(str.isalpha, it)) for it in labels]
+    roles.table.require(~totals[codes], column, "is a word for a summary; delete or rename it")
+    return codes, labels
+
+
+def _name(term: str | float | None) -> str | None:
+    return term if isinstance(term, str) else None
 
 
 def _is_label(roles: Roles, column: int) -> bool:
@@ -139,20 +264,9 @@ def _may_be_outcomes(roles: Roles, beside_values: bool, column: int) -> bool:
         return True
     if _is_label(roles, column) or roles.says(column, names.PRODUCT):
         return False
-    most = 0 if beside_values else min(_OUTCOMES, len(roles.table) - 1)
-    return roles.has_answers(column) or (most > 1 and 1 < _kinds(roles, column) <= most)
-
-
-def _may_be_products(roles: Roles, column: int) -> bool:
-    """Tell whether a column sorts a log's rows into kinds, and not by who was asked."""
-    kinds = _kinds(roles, column)
-    is_id = kinds == len(roles.table) and not roles.says(column, names.PRODUCT)
-    return kinds > 1 and not is_id and roles.names[column] not in names.PERSON
+    most = 0 if beside_values else min(sales.OUTCOMES, len(roles.table) - 1)
+    return roles.has_answers(column) or (most > 1 and 1 < roles.kinds(column) <= most)
 
 
 def _has_currencies(roles: Roles, column: int) -> bool:
-    return roles.says(column, ["currency"]) and _kinds(roles, column) > 1
-
-
-def _kinds(roles: Roles, column: int) -> int:
-    return len(set(roles.table.text(column)))
+    return roles.says(column, ["currency"]) and roles.kinds(column) > 1

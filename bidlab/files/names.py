@@ -11,8 +11,12 @@ def _names(text: str) -> tuple[str, ...]:
 # The whole name of a column that has a role.
 VALUE = _names("value, values, valuation, wtp, willingness to pay")
 BID = _names("bid, bid value, bid amount")
-PRICE = _names("price, offer, offered, offered price")
+PRICE = _names("price, offer, offered, offered price, unit price, price per unit")
 SOLD = _names("sold, is sold, sale, bought, purchased, accepted, converted, outcome")
+UNITS = _names("units, units sold, quantity, quantity sold, qty, sales, orders, purchases")
+VISITORS = _names("visitors, visits, views, page views, sessions, impressions, offers, traffic")
+COST = _names("unit cost, cost per unit")
+REVENUE = _names("revenue, turnover")
 BIDDER = _names("bidder, bidder name, bidder id, buyer, company, name")
 PERSON = _names("bidder, buyer, buyer id, customer, customer id, user, user id, visitor id")
 BUYER = (*BIDDER, *PERSON)
@@ -20,11 +24,13 @@ BUNDLE = _names("bundle, package, items, item, goods, licences, licenses, lots, 
 ID = _names("id, bid id")
 NOTE = _names("note, notes, comment, comments, remark, remarks")
 COUNTER = _names("#, id, index, row, no, nr, round, step, period, t")
+DATE = _names("date, datum, timestamp, datetime")
 KNOWN = frozenset((*VALUE, *BID, *PRICE, *SOLD, *BUYER, *BUNDLE, *ID, *COUNTER, "amount"))
 
 # A word within a name, which tells what the column holds.
 TIME = _names("date, time, timestamp, datetime, year, month, week, day, hour, datum, jahr")
-LABEL = _names("id, no, nr, index, row, round, order, auction, sku, code, zip, phone, age, seed")
+CODE = _names("id, no, nr, sku, code, zip, phone")
+LABEL = (*CODE, *_names("index, row, round, order, auction, age, seed"))
 QUANTITY = _names(
     "quantity, qty, units, count, n, number, frequency, freq, weight, share, volume, demand, "
     "probability, people, sales, visitors, visits, views, orders, customers, buyers, "
@@ -46,6 +52,7 @@ SUMMARY = _names(
 
 YES_NO = dict.fromkeys(_names("y, yes, t, true, sold, \N{CHECK MARK}"), 1)
 YES_NO |= dict.fromkeys(_names("n, no, f, false, unsold"), 0)
+MONEY = re.compile(r"[$€£¥₹]|(?<![a-z])(usd|eur|gbp|chf)\b", re.I)
 MISSING = re.compile(r"n/?a|nan|null|none|tbd|[-+]?inf(inity)?|#(n/a|[a-z/0]+[!?])|[-?]+", re.I)
 
 

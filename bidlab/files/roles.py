@@ -11,11 +11,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from bidlab.files.names import NOTE, SUMMARY, TIME, YES_NO, plain, words
+from bidlab.files.names import NOTE, SUMMARY, YES_NO, plain, words
 from bidlab.files.numerals import is_number, spelling
 from bidlab.files.table import Table
 
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-[WQ]?\d\d?$")
+_DATE = re.compile(
+    r"\d{1,4}([-/.])\w{1,3}\1\d{1,4}\b|\d\d?:\d\d|\d{4}-[WQ]?\d\d?$"
+    r"|.{0,15}\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.{1,7}\d{4}\b",
+    re.I,
+)
 _BIT = re.compile("[01]([.,]0+)?|x", re.I)
 _UNSIGNED = re.compile(r"[0-9]{1,15}([.,][0-9]+)?")
 _DELETE = "so its row may sum up others; delete the row, or --ignore the column"
@@ -96,8 +100,12 @@ class Roles:
         return any(re.search(r"\d", it) and not _is_date(it) for it in self.table.sample(column))
 
     def has_dates(self, column: int) -> bool:
-        """Tell whether a column holds dates or times, by its name or its cells."""
-        return self.says(column, TIME) or any(map(_is_date, self.table.sample(column)))
+        """Tell whether a column's cells look like dates or times."""
+        return any(map(_is_date, self.table.sample(column)))
+
+    def kinds(self, column: int) -> int:
+        """Count a column's different cells."""
+        return len(set(self.table.text(column)))
 
     def has_answers(self, column: int) -> bool:
         """Tell whether a column holds nothing but yes and no, in any spelling."""

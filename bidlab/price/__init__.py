@@ -1,1 +1,1 @@
-"""`bidlab price`: pricers on buyers' values, or the next price after a log of offers."""
+"""`bidlab price`: the best price from a shop's records, or pricers on buyers and scenarios."""

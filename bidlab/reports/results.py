@@ -41,8 +41,11 @@ class Results:
         self.values: dict[Label, dict[str, dict[int, float]]] = defaultdict(dict)
         labels = label_all(names, self.view)
         for identity, runs in found.items():
-            label, self.facts[label] = labels[identity.key]
+            whole, facts = labels[identity.key]
             for run in runs:
+                part = (run.record or {}).get("part")
+                label = Label(f"{whole.problem}, {part}", whole.setting) if part else whole
+                self.facts[label] = facts
                 self._add(label, run)
 
     def _add(self, label: Label, run: Run) -> None:
@@ -114,14 +117,14 @@ def gather(
     sort: bool = True,
 ) -> list[Results]:
     """Group runs. `trim` cuts each record down as it is read, so that few paths are in memory."""
-    identities, views, whole = dict[str, Identity](), dict[str, View](), set[str]()
+    identities, views, whole = dict[str, Identity](), dict[str, View](), set[tuple]()
     found: dict[str, dict[Identity, list[Run]]] = defaultdict(lambda: defaultdict(list))
-    for run in runs:
+    for run in (part for each in runs for part in each.parts()):
         one, record = identities.setdefault(run.identity.key, run.identity), run.record
         view = views[one.experiment] = catalogue.experiment(one.experiment, "view").VIEW
         if trim is not None and record is not None:
-            record = trim(record, view, one.key not in whole)
-            whole.add(one.key)
+            record = trim(record, view, (key := (one.key, record.get("part"))) not in whole)
+            whole.add(key)
         found[one.experiment][one].append(replace(run, identity=one, record=record))
     results = []
     for experiment in (each for each in catalogue.EXPERIMENTS if each in found):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from statistics import fmean
@@ -35,6 +35,13 @@ class Run:
     record: RunRecord | None = None
     error: str | None = None
     traceback: str | None = None
+
+    def parts(self) -> list["Run"]:
+        """Return the run, or one for each of its record's `parts`, which are problems apart."""
+        if self.record is None or "parts" not in self.record:
+            return [self]
+        shared = {key: value for key, value in self.record.items() if key != "parts"}
+        return [replace(self, record=shared | part) for part in self.record["parts"]]
 
 
 def digest(data: Any) -> str:

@@ -57,7 +57,7 @@ def test_every_slot_of_the_catalogue_is_tested_here():
     tested = {*map(id, MECHANISM_SLOTS.values())}
     others = {k for k, v in vars(catalogue).items() if isinstance(v, Slot) and id(v) not in tested}
     others -= {"DOMAINS", "CONDUCTS", "MECHANISMS", "CLOCK_LEARNERS", "CLOCK_PRICERS"}
-    assert others == {"STREAMS", "ADVERSARIES", "LEARNERS", "PRICERS"}
+    assert others == {"STREAMS", "SCENARIOS", "ADVERSARIES", "LEARNERS", "PRICERS"}
 
 
 @names(catalogue.DOMAINS)
@@ -146,6 +146,14 @@ def test_a_pricer(name):
     kind, feedback = (PostedPricer, "sales") if name in POSTED else (AuctionPricer, "values")
     row = record("price", values=buyers, algorithm=name, feedback=feedback, low=1, high=100)
     assert row["revenue"] == kind(1, 100, algorithm=name, horizon=200, seed=1).run(buyers).revenue
+
+
+@pytest.mark.parametrize("name", ["drop", "late-sales", "features-bent", "stock-half"])
+def test_a_scenario_is_its_object(name):
+    own = replace(catalogue.SCENARIOS.parts[name], visitors=400)
+    named = record("price", values=name, rounds=400)
+    assert_same(named, record("price", values=own), "file", "rounds")
+    assert named["share_of_clairvoyant"] == pytest.approx(100 * own.play(named["seed"]).share)
 
 
 @names(catalogue.STREAMS)
