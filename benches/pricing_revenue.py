@@ -25,7 +25,7 @@ def rich_few(rounds, rng):
 def share(name, stream, rounds, high, grid=True):
     """Revenue over the best fixed price's, in %. The defaults get more seeds, and an error."""
     kind = AuctionPricer if name in FULL_INFORMATION else PostedPricer
-    seeds = max(12, min(400, 1_000_000 // rounds)) if name in DEFAULTS else 100_000 // rounds
+    seeds = max(20, min(400, 400_000 // rounds)) if name in DEFAULTS else 100_000 // rounds
     prices = PostedPricer(1, high).prices if grid else None
     earned, best = np.zeros((2, max(1, min(seeds, 400 if name in DEFAULTS else 20))))
     for seed in range(earned.size):

@@ -15,7 +15,6 @@ from multiscale.pricing.model.belief import Belief
 LEVEL = 0.9  # of the intervals
 HOPE = 0.9  # the next price to try has the highest profit at this quantile
 _AT_ONCE = 200  # prices in one table of draws
-_FINE = 20_000  # prices on the grid that stands for all prices
 
 
 class Curve(NamedTuple):
@@ -53,6 +52,8 @@ class Estimate:
         The rising prices among which the best is sought, and the cost of a unit.
     pace, worth
         The most that a stock allows to be sold per visitor, or the worth of a unit kept in it.
+    boldest
+        The highest price to try next.
     """
 
     def __init__(
@@ -62,8 +63,9 @@ class Estimate:
         cost: float,
         pace: float = np.inf,
         worth: float = 0.0,
+        boldest: float = np.inf,
     ) -> None:
-        self._draws, self._pace, self._worth = draws, pace, worth
+        self._draws, self._pace, self._worth, self._boldest = draws, pace, worth, boldest
         self.prices, self.cost = prices, cost
 
     def demand(self, prices: ArrayLike | None = None, level: float = LEVEL) -> Curve:
@@ -104,7 +106,8 @@ class Estimate:
     @property
     def next_price(self) -> float:
         """The price most worth trying next: the one with the highest optimistic profit."""
-        prices, profits = self._contenders
+        allowed = self.prices[: max(np.count_nonzero(self.prices <= self._boldest), 1)]
+        prices, profits = self._zoom(allowed)
         return prices.item(np.quantile(profits, HOPE, axis=0).argmax())
 
     @property
@@ -114,11 +117,14 @@ class Estimate:
 
     @cached_property
     def _contenders(self) -> tuple[Floats, Floats]:
-        """Prices that are best on some curves, and the profits there. A long menu is zoomed in."""
-        low, high = 0, self.prices.size - 1
+        return self._zoom(self.prices)
+
+    def _zoom(self, menu: Floats) -> tuple[Floats, Floats]:
+        """Return prices that span the best of nearly all curves, and the profits there."""
+        low, high = 0, menu.size - 1
         for _ in range(2):
             chosen = np.unique(np.linspace(low, high, _AT_ONCE).round().astype(int))
-            prices = self.prices[chosen]
+            prices = menu[chosen]
             profits = np.minimum(self._draws(prices), self._pace) * (
                 prices - self.cost - self._worth
             )
@@ -129,12 +135,12 @@ class Estimate:
         return prices, profits
 
 
-def effects(belief: Belief, features: Features, prices: Floats, cost: float) -> list[Effect]:
-    """Return what each feature does to the best price, among all in the range of `prices`."""
-    grid, sample = np.geomspace(prices[0], prices[-1], _FINE), belief.sample()
+def effects(belief: Belief, features: Features, judge: Callable[..., Estimate]) -> list[Effect]:
+    """Return what each feature does to the best price. `judge` makes an estimate from draws."""
+    sample = belief.sample()
 
     def best(row: Floats) -> Floats:
-        return Estimate(belief.draws(row, sample), grid, cost)._best_prices
+        return judge(belief.draws(row, sample))._best_prices
 
     base, changes = typical(belief, features), list(_changes(belief, features))
     usual, found = best(base), []

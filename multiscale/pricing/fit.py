@@ -1,6 +1,8 @@
 """A demand curve from a shop's records: a log of offers, or totals for each day."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,12 @@ from multiscale.pricing.controls import Stock
 from multiscale.pricing.counts import MAX_COUNT, check_counts
 from multiscale.pricing.estimate import Effect, Estimate, effects, typical
 from multiscale.pricing.features import Features
-from multiscale.pricing.menu import MAX_PRICE, Menu
+from multiscale.pricing.menu import MAX_PRICE, MIN_PRICE, Menu
 from multiscale.pricing.model.belief import Belief
 from multiscale.pricing.model.filters import PRICE, SALES, VISITORS
 
 BEYOND = 1.5  # the best price is sought up to this factor outside the prices tried
+STRIDE = 1.2  # the next price is at most this factor above the highest paid
 UNSEEN = 0.01  # where visitors were not counted, this share of them is taken to have bought
 SPAN = 5000  # the records' time span, in the visitors by which the model measures drift
 PERIODS = 500  # the most that the span is cut into
@@ -57,17 +60,25 @@ class DemandFit:
         visitors, or in so many rows' time if the visitors were not counted.
         """
         belief, coder = self._belief, self._features
-        draws = belief.draws(
-            typical(belief, coder) if features is None else coder.known_row(features)
-        )
-        pace = np.inf if stock is None else Stock(stock, horizon).pace(0)
-        return Estimate(
-            lambda at: self._scale * draws(at), self._menu.prices, self._menu.cost, pace
-        )
+        row = typical(belief, coder) if features is None else coder.known_row(features)
+        return self._judge(belief.draws(row), stock, horizon)
 
-    def effects(self) -> list[Effect]:
+    def effects(self, *, stock: int | None = None, horizon: int | None = None) -> list[Effect]:
         """Return what each feature does to the best price, with an interval."""
-        return effects(self._belief, self._features, self._menu.prices, self._menu.cost)
+        judge = partial(self._judge, stock=stock, horizon=horizon)
+        return effects(self._belief, self._features, judge)
+
+    def _judge(
+        self, draws: Callable[[Floats], Floats], stock: int | None, horizon: int | None
+    ) -> Estimate:
+        menu, belief = self._menu, self._belief
+        return Estimate(
+            lambda prices: self._scale * draws(prices),
+            menu.prices,
+            menu.cost,
+            pace=np.inf if stock is None else Stock(stock, horizon).pace(0),
+            boldest=belief.highest * STRIDE or belief.cheapest / STRIDE,
+        )
 
 
 def fit_demand(
@@ -79,6 +90,8 @@ def fit_demand(
     features: Any = None,
     cost: float = 0.0,
     menu: ArrayLike | None = None,
+    low: float | None = None,
+    high: float | None = None,
 ) -> DemandFit:
     """Fit the default pricer's smooth model of demand to records.
 
@@ -100,6 +113,8 @@ def fit_demand(
         What a sale costs the seller.
     menu
         The prices to choose from. By default, all with three digits that are near those tried.
+    low, high
+        Other ends for that default range.
 
     Examples
     --------
@@ -125,13 +140,16 @@ def fit_demand(
     order = order[counts[order, VISITORS] > 0]
     counts, times = np.hstack([counts, rows])[order], times[order]
 
-    low, high = counts[:, PRICE].min(), counts[:, PRICE].max()
-    choices = _choices(low, high, number(cost, "cost", 0, MAX_PRICE)) if menu is None else menu
+    least, most = float(counts[:, PRICE].min()), float(counts[:, PRICE].max())
+    if menu is None:
+        menu = _choices(least, most, number(cost, "cost", 0, MAX_PRICE), low, high)
+    elif low is not None or high is not None:
+        raise ValueError("give either a menu, or low and high")
     whole = visitors is not None or not (counts[:, SALES] % 1).any()
     dispersion, error = _regress(counts, codes, dates is not None, whole)
     counts[:, VISITORS : SALES + 1] /= dispersion
 
-    belief = Belief(np.log(low * high) / 2, max(np.log(high / low), 2.0), rows.shape[1])
+    belief = Belief(np.log(least * most) / 2, max(np.log(most / least), 2.0), rows.shape[1])
     belief.even_odds()
     for feature, category in coder.adopt(codes):
         belief.add_category(feature, category)
@@ -141,8 +159,8 @@ def fit_demand(
     for gap, period in zip(gaps, np.split(counts, starts[1:]), strict=True):
         belief.wait(gap)
         belief.learn_log(period)
-    facts = visitors is not None, error < VAGUEST, (float(low), float(high)), dispersion
-    return DemandFit(*facts, belief, coder, Menu(prices=choices, cost=cost), scale)
+    facts = visitors is not None, error < VAGUEST, (least, most), dispersion
+    return DemandFit(*facts, belief, coder, Menu(prices=menu, cost=cost), scale)
 
 
 def _times(dates: ArrayLike | None, size: int) -> Floats:
@@ -163,9 +181,18 @@ def _times(dates: ArrayLike | None, size: int) -> Floats:
     return (times - times.min()) / (np.ptp(times) or 1)
 
 
-def _choices(low: float, high: float, cost: float) -> Floats:
-    grid = np.geomspace(max(low / BEYOND, cost), max(high, cost) * BEYOND, 5000)
-    return np.array([float(f"{price:.3g}") for price in grid])
+def _choices(
+    least: float, most: float, cost: float, low: float | None, high: float | None
+) -> Floats:
+    """Return the prices of three digits around those tried, or from `low` to `high`."""
+    bottom = None if low is None else number(low, "low", MIN_PRICE, MAX_PRICE)
+    top = None if high is None else number(high, "high", MIN_PRICE, MAX_PRICE)
+    bottom = bottom or min(least, top or least) / BEYOND
+    top = top or max(most, cost, bottom) * BEYOND
+    if bottom > top:
+        raise ValueError(f"low, {bottom:g}, is above high, {top:g}")
+    grid = np.geomspace(np.clip(cost, bottom, top), top, 5000)
+    return np.clip([float(f"{price:.3g}") for price in grid], low or 0, high or np.inf)
 
 
 def _regress(

@@ -153,15 +153,14 @@ class GuardedDemand(Bandit):
         """Learn from periods, oldest first, in which others chose the price."""
         self._settle()
         for period in counts[counts[:, VISITORS] > 0, None]:
-            visitors, sales = period[0, VISITORS : SALES + 1].tolist()
-            self.belief.wait(min(visitors, LONGEST))
-            self.belief.learn(period, visitors, sales)
+            self.belief.wait(float(min(period.item(0, VISITORS), LONGEST)))
+            self.belief.learn_log(period)
         self.interrupt()
 
     def warm_start(self, counts: Floats) -> None:
         """Learn from counts of unknown age. The market may have drifted since."""
         self.belief.learn_log(counts)
-        self.belief.wait(min(counts[:, VISITORS].sum(), LONGEST))
+        self.belief.wait(float(min(counts[:, VISITORS].sum(), LONGEST)))
         self.interrupt()
 
     def change_menu(self, menu: Menu, prior: ArrayLike | None) -> None:
@@ -197,6 +196,11 @@ class GuardedDemand(Bandit):
             return table
 
         return demand
+
+    def boldest(self, stride: float) -> float:
+        """Return the price a `stride` above the highest paid, or under a log without a sale."""
+        highest = max(self.belief.highest, self._staircase.highest)
+        return highest * stride if highest else self.belief.cheapest / stride
 
     @property
     def worth(self) -> float:

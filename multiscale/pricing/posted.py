@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,11 @@ from multiscale.pricing.estimate import LEVEL, Curve, Effect, Estimate, effects
 from multiscale.pricing.features import Features
 from multiscale.pricing.guarded_demand import GuardedDemand
 from multiscale.pricing.menu import Menu, check_values
+from multiscale.pricing.model.staircase import STRIDE
 from multiscale.pricing.pricers import Offer, Pricer
 from multiscale.pricing.seller import Sales
+
+_FINE = 20_000  # prices on a grid that stands for all prices
 
 
 class PostedPricer(Pricer[Bandit]):
@@ -239,7 +243,8 @@ class PostedPricer(Pricer[Bandit]):
             self._set_pace()
             pace = np.inf if model.features else model.pace
             model = model.reviewed()
-            return Estimate(model.draws(row), self.prices, self.menu.cost, pace, model.worth)
+            limits = pace, model.worth, model.boldest(STRIDE)
+            return Estimate(model.draws(row), self.prices, self.menu.cost, *limits)
 
     def demand(
         self, prices: ArrayLike | None = None, features: Any = None, level: float = LEVEL
@@ -255,8 +260,13 @@ class PostedPricer(Pricer[Bandit]):
     def effects(self) -> list[Effect]:
         """Return what each feature does to the best price, with an interval."""
         with self._lock:
-            belief = self._model("effects").reviewed().belief
-            return effects(belief, self._features, self.menu.prices, self.menu.cost)
+            self._set_pace()
+            model, menu = self._model("effects").reviewed(), self.menu
+            # All prices count, and not just the menu's, but none that no sale has come near.
+            top = np.clip(model.boldest(STRIDE**2), *menu.prices[[0, -1]])
+            prices = np.geomspace(menu.prices[0], top, _FINE)
+            judge = partial(Estimate, prices=prices, cost=menu.cost, worth=model.worth)
+            return effects(model.belief, self._features, judge)
 
     def restock(self, units: int, horizon: int | None = None) -> None:
         """Add units to the stock. `horizon` is the new number of visitors still to come."""

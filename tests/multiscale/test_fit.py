@@ -1,12 +1,13 @@
 """The demand fit, on records whose true best price is known."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from multiscale import fit_demand
+from multiscale import PostedPricer, fit_demand
 from multiscale.scenarios import SCENARIOS
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -114,3 +115,20 @@ def test_a_stock_raises_the_best_price():
 def test_bad_records_are_named(records, message):
     with pytest.raises(ValueError, match=message):
         fit_demand(**{"prices": [1, 2], "sales": [3, 2]} | records)
+
+
+def test_the_next_price_stays_near_what_was_paid():
+    assert fit_demand([10] * 50, [0] * 50, 1).estimate().next_price < 10
+    assert 10 < fit_demand([10] * 50, [1] * 50, 1).estimate().next_price <= 12
+    pricer = PostedPricer(1, 1e6)
+    pricer.record(100, 300, 0)
+    assert pricer.estimate().next_price < 100
+
+
+def test_bounds_replace_the_range():
+    log = read("log-one-lucky-sale")
+    fit = partial(fit_demand, log.price, log.sold, 1)
+    assert fit(high=49.99).estimate().best_price == 49.99
+    assert fit(low=300).estimate().best_price == 300
+    with pytest.raises(ValueError, match="above high"):
+        fit(low=9, high=8)

@@ -24,7 +24,7 @@ from multiscale.state import Stateful
 # mean and deviation of its slope. Lognormal values have a slope of about 1.7 / sigma.
 KINDS = np.array(
     [
-        (0.60, 5.0, 1.7, 1.5),  # every visitor would buy at some price, and values vary widely
+        (0.60, 5.0, 1.5, 1.2),  # every visitor would buy at some price, and values vary widely
         (0.15, 5.0, 7.0, 4.0),  # or are much alike
         (0.05, 0.5, 3.5, 2.5),  # only 60% would, and so on down to 0.2%
         (0.05, -1.5, 3.5, 2.5),
@@ -38,7 +38,7 @@ BENDING = np.array([0.3, 0.3, 0.15, 0.05])  # deviations that allow uniform or l
 FEWEST = 0.15  # the least share that is expected to buy at the middle of the menu
 STEEPNESS = 2.0  # a usual slope, which turns a move of the log price into one of the logit
 EFFECT = 0.3  # on the log price, of one standard deviation of a number
-SEGMENTS = 1.0, 0.5  # a category's effect on slope and ceiling; its prices may be anywhere
+SEGMENTS = 1.5, 0.5  # a category's effect on slope and ceiling; its prices may be anywhere
 
 # Drift is the variance of the log price per visitor: none, four rates ten times apart, and a jump.
 RATES = np.array([0, 7e-7, 7e-6, 7e-5, 7e-4, 0.5])
@@ -69,6 +69,8 @@ class Belief(Stateful):
     ----------
     visitors, sales
         What it has learned from.
+    cheapest, highest
+        The lowest price tried and the highest paid, in the logs among that.
     news
         The share of the latest outcomes' variance that was due to the unknown curve.
     """
@@ -89,6 +91,7 @@ class Belief(Stateful):
         columns = 0.5 ** np.arange(1.0, RATES.size + 1)
         self.weights = np.outer(rows, columns / columns.sum()).ravel()
         self.roles, self.terms = np.arange(SIZE), np.full((SIZE, 3), -1.0)
+        self.cheapest, self.highest = math.inf, 0.0
         self._moments = np.zeros((4, features))  # count, first value, sums of gaps and of squares
         self._precisions = np.zeros(features)  # of the prior on each number's weight
 
@@ -125,6 +128,8 @@ class Belief(Stateful):
         Each filter is linear about what it has seen so far. So it sees a little of every price
         first, not all of the cheapest.
         """
+        self.cheapest = counts[counts[:, VISITORS] > 0, PRICE].min(initial=self.cheapest)
+        self.highest = counts[counts[:, SALES] > 0, PRICE].max(initial=self.highest)
         counts = pooled(counts)
         counts = counts[np.random.default_rng(0).permutation(len(counts))]
         visitors, sales = counts[:, VISITORS].sum(), counts[:, SALES].sum()

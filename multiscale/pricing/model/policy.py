@@ -16,7 +16,7 @@ from multiscale.pricing.model.filters import dot, value
 from multiscale.pricing.model.staircase import rung
 
 SPREAD = 0.5  # of the guesses, as a share of the posterior's: a near miss teaches much
-OPTIMISM = 0.3  # deviations taken off the slope: too steep a guess would confirm itself
+OPTIMISM = 0.4  # deviations taken off the slope: too steep a guess would confirm itself
 TAIL = 2.0  # prices this many times the smooth curves' pick are in the tail
 
 COINS = MEAN + 1
