@@ -108,7 +108,8 @@ def _check_plot(plan: Plan, view: View, path: Path) -> None:
 def _plot(results: Results, path: Path) -> None:
     from bidlab.reports import figures
 
-    drawings = list(figures.across_problems(results)) or figures.of_problems(results)
+    drawings = list(figures.across_problems(results)) or list(figures.of_problems(results))
+    drawings.sort(key=lambda each: len(each.panels) % 2)  # pairs stay side by side
     panels = [panel for each in drawings for panel in each.panels]
     if not panels:
         raise ValueError("there is nothing to plot")

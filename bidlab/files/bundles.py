@@ -19,6 +19,8 @@ _SYNTAX = re.compile(
     re.I,
 )
 _NUMBERED = re.compile(r"(lot|item|block|licen[cs]e) \w+", re.I)
+# Three letters or more, but for a capital that tells items apart, as in 'zoneA'.
+_WORD = re.compile(r"(?:(?!(?<=[a-z])[A-Z])[^\W\d_]){3,}")
 _ADVICE = (
     "write bundles like '2 x north + south', or list the items in a row 'capacity' or --capacities"
 )
@@ -44,7 +46,8 @@ def spelt_bundles(
 
     items = {item: cell for cell, units in reversed(bundles.items()) for item in units}
     stated = {*named, *(item for row in supply_rows for item in bundles[cells[row]])}
-    for item, problem in _doubts(items, stated, joined, all_stated=bool(supply_rows)):
+    uses = Counter(item for cell in cells for item in bundles[cell])
+    for item, problem in _doubts(uses, stated, joined, all_stated=bool(supply_rows)):
         raise table.error(cells.index(items[item]), column, f"has {item!r:.60}, which {problem}")
     return [bundles[cell] for cell in cells]
 
@@ -58,7 +61,7 @@ def _parts(cell: str) -> list[tuple[str, int]]:
 
 
 def _doubts(
-    items: Collection[str], stated: Collection[str], joined: bool, all_stated: bool
+    items: Counter[str], stated: Collection[str], joined: bool, all_stated: bool
 ) -> Iterator[tuple[str, str]]:
     """Yield the names that may not be the one new item that they seem, each with the reason."""
     for item in (item for item in items if item not in stated):
@@ -71,23 +74,25 @@ def _doubts(
         lettered = item.isalpha() and len(item) > 1 and all(letter in items for letter in item)
         if spaced or lettered or _SYNTAX.search(item) or any(it in items for it in pieces):
             yield item, f"may be one item or several; {_ADVICE}"
-    keys = {item: re.sub(r" |(?<![\d.])0+(?=\d)|\.0+$", "", fold(item)) for item in items}
+    keys = {item: re.sub(r" |(?<![\d.])0+(?=\d)|\.0+$", "", fold(item)) for item in reversed(items)}
     owners = {key: item for item, key in keys.items()}
     for item, key in keys.items():
-        for slip in (key, *(slip.replace(" ", "") for slip in _slips(fold(item)))):
+        for slip, is_short in (key, False), *_slips(item):
             twin = owners.setdefault(slip, item) if "?" in slip else owners.get(slip, item)
-            if twin != item and not (item in stated and twin in stated):
+            # Short names are often alike, so there a second bid vouches for one.
+            vouched = (it in stated or (is_short and items[it] > 1) for it in (item, twin))
+            if twin != item and not all(vouched):
+                item, twin = sorted([item, twin], key=items.__getitem__)
                 yield item, f"may be another spelling of {twin!r}; make them equal, or {_ADVICE}"
 
 
-def _slips(name: str) -> Iterator[str]:
-    """Yield what a slip in one of a name's words could have been: a letter less, or two swapped.
-
-    Short words are left alone, since they tell items apart, as in 'lot II' and 'lot III'.
-    """
-    for word in re.finditer(r"[^\W\d_]{5,}", name):
-        for at in range(word.start(), word.end()):
-            yield name[:at] + name[at + 1 :]
-            yield name[:at] + name[at : at + 2][::-1] + name[at + 2 :]
-            if at + 1 < word.end():  # a wrong letter, but for the last, as in 'zoneA' and 'zoneB'
-                yield f"{name[:at]}?{name[at + 1 :]}"
+def _slips(name: str) -> Iterator[tuple[str, bool]]:
+    """Yield a name with a letter less, two swapped or one unknown, and if that word is short."""
+    for word in _WORD.finditer(name):
+        for at in range(*word.span()):
+            for middle in (
+                name[at + 1 : at + 2],
+                name[at : at + 2][::-1],
+                f"?{name[at + 1 : at + 2]}",
+            ):
+                yield fold(name[:at] + middle + name[at + 2 :]).replace(" ", ""), len(word[0]) < 5

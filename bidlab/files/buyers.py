@@ -14,6 +14,7 @@ from bidlab.files.dates import Dates, read_dates
 from bidlab.files.numerals import is_number
 from bidlab.files.roles import Roles
 from bidlab.files.table import read_table
+from bidlab.files.totals import refuse_totals
 from multiscale.checks import Floats
 from multiscale.pricing.features import MAX_CATEGORIES
 from multiscale.pricing.menu import MAX_PRICE
@@ -109,10 +110,9 @@ def read_buyers(
         roles.take("", (), name)
         for name in (group, bidder, sold, column, visitors, date, by, *features)
     )
-    terms = {
-        "cost": roles.take("the costs", names.COST * (cost is None), _name(cost), flag="--cost"),
-        "stock": roles.take("the stock", (), _name(stock)),
-    }
+    costs = roles.take("the costs", names.COST * (cost is None), _name(cost), flag="--cost")
+    stocks = roles.take("the stock", (), _name(stock))
+    terms = {key: j for key, j in {"cost": costs, "stock": stocks}.items() if j is not None}
     amounts = [j for j in roles.free if _may_be_money(roles, j)] if money is None else [money]
     # Beside values or bids, a column such as 'accepted' does not prove that they were offers.
     known, found = (*names.VALUE, *names.BID), {roles.names[j] for j in amounts}
@@ -123,7 +123,7 @@ def read_buyers(
         seen = (
             roles.take("the visitors", names.VISITORS, flag="--visitors") if seen is None else seen
         )
-        when = _take_dates(roles) if when is None else when
+        when = sales.take_dates(roles) if when is None else when
     roles.doubt(
         lambda j: roles.says(j, names.QUANTITY),
         "count several buyers to a row",
@@ -142,16 +142,18 @@ def read_buyers(
     roles.doubt(partial(_has_currencies, roles), "mix currencies", "convert the amounts")
     roles.refuse_split_numbers(money)
 
-    counts = None, None
     if outcomes is None:
-        prices = table.numbers(money)
+        data = Buyers("", prices := table.numbers(money))
+        refuse_totals(roles, [money], prices[:, None], rounds, who)
     else:
-        prices, *counts = sales.read_counts(roles, money, outcomes, seen, sold is not None)  # type: ignore[assignment]
-    columns = {key: table.numbers(j) for key, j in terms.items() if j is not None}
-    for j, each in (money, prices), *((terms[key], each) for key, each in columns.items()):
-        table.require(each == each.clip(0, MAX_PRICE), j, f"must be from 0 to {MAX_PRICE:g}")  # type: ignore[arg-type]
-    roles.refuse_totals([money], prices[:, None], rounds, who)
-    data = Buyers("", prices, None, *counts, terms=columns)
+        prices, units, visits = sales.read_counts(roles, money, outcomes, seen, sold is not None)
+        data = Buyers("", prices, sold=units, visitors=visits)
+        # Below totals, the price may be a mean; in a log, 1 or 0 alone would match by chance.
+        beside = [] if visits is None else [visits] if seen is not None else [prices]
+        refuse_totals(roles, [outcomes], np.column_stack([units, *beside]))
+    data.terms.update((key, table.numbers(j)) for key, j in terms.items())
+    for j, each in zip((money, *terms.values()), (prices, *data.terms.values()), strict=True):
+        table.require(each == each.clip(0, MAX_PRICE), j, f"must be from 0 to {MAX_PRICE:g}")
     data.features.update((table.names[j], _feature(roles, j)) for j in traits if j is not None)
     if product is not None:
         products, labels = _labels(roles, product, MAX_PRODUCTS)
@@ -178,18 +180,11 @@ def _records(
     if when is not None:
         dates = read_dates(table, when, order, series)
         read += f", {table.text(when)[dates.argmin()]} to {table.text(when)[dates.argmax()]}"
-    calendar, left = dates is not None and dates.dtype.kind == "M", roles.free
-    costs = [j for j in left if roles.says(j, ["cost"])]
-    roles.doubt(lambda j: j in costs and not costed, "hold a unit's cost", "pass it to --cost")
-    timed = [j for j in left if roles.says(j, names.TIME, ["weekday"]) or roles.has_dates(j)]
-    roles.free = [j for j in left if j not in costs + timed * calendar]
-    roles.doubt(lambda j: j in timed and roles.kinds(j) > 1, "date the rows", "pass it to --date")
+    read += f"; did not use {table.listing(roles.free)}" if roles.free else ""
     one_buyer = data.visitors is not None and data.visitors.max() == 1
-    doubtful = partial(sales.may_be_products, roles, series, one_buyer)
-    roles.doubt(doubtful, "tell products or buyers apart", "pass it to --by or --features")
+    sales.doubt_the_rest(roles, series, dates, one_buyer, costed)
     if when is not None and dates is not None and data.visitors is None:
         sales.refuse_orders(roles, when, dates, series, [data.amounts, *data.features.values()])
-    read += f"; did not use {table.listing(left)}" if left else ""
     return replace(data, description=read, dates=dates)
 
 
@@ -215,13 +210,6 @@ def _rounds(roles: Roles, data: Buyers, rounds: int, who: int | None) -> Buyers:
     np.maximum.at(highest, firsts[owners], bids)
     read += f"; kept the highest bid of each {table.names[who]!r} in a round"
     return replace(data, description=read, amounts=highest, groups=groups).rows(np.sort(firsts))
-
-
-def _take_dates(roles: Roles) -> int | None:
-    """Take the dates, or else the periods, as in a column 'week'."""
-    dated = [j for j in roles.free if roles.has_dates(j)]
-    periods = [j for j in roles.free if roles.names[j] in names.TIME]
-    return roles.take("the dates", names.DATE, flag="--date", candidates=dated or periods)
 
 
 def _feature(roles: Roles, column: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from itertools import groupby
 from statistics import median_high
 from typing import Any, NamedTuple
 
-from bidlab.files.names import KNOWN, MISSING, plain
+from bidlab.files.names import KNOWN, MISSING, YES_NO, plain
 from bidlab.files.numerals import ASK_FOR_MARK, is_number
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
@@ -87,8 +87,11 @@ def _place(rows: Rows, separator: str) -> TableLayout:
     for line, cells in rows.items():
         filled = list(filter(None, cells))
         known = sum(plain(cell) in KNOWN for cell in filled)
+        if has_entries := any(map(_is_entry, filled)):  # then 'no' is an answer, and 'lot' a label
+            known = sum(plain(cell) in KNOWN and cell.lower() not in YES_NO for cell in filled)
+            known *= not any(rank[0] and rank[1] >= known for rank in ranks.values())
         spans = len(filled) >= min(usual, 2) or (any(cells[1:]) and not cells[0])
-        if known or not any(map(_is_entry, filled)):
+        if known or not has_entries:
             if spans:
                 after_gap = bool(ranks) and line - 1 not in rows
                 ranks[line] = len(cells) == width, known, len(filled) >= usual, after_gap

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 
 from _bidlab.storage import PathLike
 from bidlab.files import names
+from bidlab.files.layout import SAMPLE_ROWS
 from bidlab.files.numerals import is_number
 from bidlab.files.roles import Roles
 from bidlab.files.table import read_table
+from bidlab.files.totals import refuse_totals
 
 _ORDERED = 10  # rows; random rewards only rise or only fall so long in two of 10! columns
+_RARE = 50  # a trait is rare if fewer than one row in so many has it
 
 
 def read_rewards(
@@ -29,7 +32,10 @@ def read_rewards(
     roles.free = sorted({*roles.free} - {*actions})
     roles.refuse_split_numbers(max(actions))
     rewards = table.matrix(actions)
-    roles.refuse_totals(actions, rewards)
+    if not (columns or table.layout.header) and _may_be_header(rewards[:SAMPLE_ROWS]):
+        advice = "name the columns with words, or their positions with --columns 1,2,..."
+        raise roles.error(f"this is unlike the rows below, and may be a header; {advice}")
+    refuse_totals(roles, actions, rewards)
     if ranges is not None:
         if len(ranges) != len(actions):
             raise ValueError(f"{path} has {len(actions)} actions, but {len(ranges)} ranges")
@@ -43,16 +49,22 @@ def read_rewards(
 def _find_actions(roles: Roles) -> list[int]:
     """Return the columns of numbers, but for those that clearly number or date the rounds."""
     table = roles.table
-    if not table.layout.header and len(table.names) > 2:
-        first = [cell for j in range(len(table.names)) for cell in table.sample(j)[:1]]
-        if any(first == [str(n) for n, _ in enumerate(first, start)] for start in (0, 1)):
-            raise roles.error("this may be a header or rewards; name the columns with words")
     meanings = {column: _is_action(roles, column) for column in roles.free}
     advice = "write plain numbers, and name all actions with --columns"
     roles.doubt(lambda column: meanings[column] is None, "hold rewards", advice)
     if not any(meanings.values()):
         raise roles.error(f"no rewards are among {table.listing()}; name them with --columns")
     return [column for column, is_action in meanings.items() if is_action]
+
+
+def _may_be_header(rows: NDArray[np.float64]) -> bool:
+    """Tell whether the first row is like names, in a way that hardly any other row is."""
+    steps = np.diff(rows, axis=1)
+    traits = [(rows % 1 == 0).all(axis=1)]
+    if rows.shape[1] > 2:
+        traits += [(steps > 0).all(axis=1), (steps == 1).all(axis=1)]
+    is_short = len({*rows[0]}) == rows.shape[1] > 1 and (rows[0].round(2) == rows[0]).all()
+    return is_short and any(it[0] and _RARE * it[1:].sum() < it.size - 1 for it in traits)
 
 
 def _is_action(roles: Roles, column: int) -> bool | None:
@@ -71,9 +83,10 @@ def _is_action(roles: Roles, column: int) -> bool | None:
         return False if (ordered and 0 not in steps) or len(cells) == 1 else None
     if roles.says(column, names.SUMMARY, names.TIME, names.LABEL) or not roles.table.names[column]:
         return None
-    if column > 0 or not ordered:
-        return None if ordered and 0 not in steps and len(cells) >= _ORDERED else True
-    if steps == {1} and cells[0] in ("0", "1") and len(cells) >= _ORDERED:
+    if column == 0 and steps == {1} and cells[0] in ("0", "1") and len(cells) >= _ORDERED:
         return False
-    # Counters stand first, so there three whole numbers in order are enough for a doubt.
-    return None if len(set(cells)) >= (3 if "".join(cells).isdigit() else _ORDERED) else True
+    # Even steps are enough for a doubt, and so are whole numbers in order where counters stand.
+    telling = len(steps) == 1 or (column == 0 and "".join(cells).isdigit())
+    in_order = ordered and (column == 0 or 0 not in steps)
+    doubtful = in_order and len(set(cells)) >= (3 if telling else _ORDERED)
+    return None if doubtful or (steps == {1} and cells[0] != "0" and column == 0) else True

@@ -1,17 +1,15 @@
-"""What a table's columns and rows mean, without a guess.
+"""What a table's columns mean, without a guess.
 
 A column gets a role if the user named it, if its name is known, or if it is the only candidate. A
-reader takes its columns, says which of the others it doubts, and checks for rows of totals.
+reader takes its columns, and says which of the others it doubts.
 """
 
 import re
 import shlex
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
-import numpy as np
-
-from bidlab.files.names import NOTE, SUMMARY, YES_NO, plain, words
+from bidlab.files.names import NOTE, YES_NO, plain, words
 from bidlab.files.numerals import is_number, spelling
 from bidlab.files.table import Table
 
@@ -22,8 +20,6 @@ _DATE = re.compile(
 )
 _BIT = re.compile("[01]([.,]0+)?|x", re.I)
 _UNSIGNED = re.compile(r"[0-9]{1,15}([.,][0-9]+)?")
-_DELETE = "so its row may sum up others; delete the row, or --ignore the column"
-_TELLING = 3  # rows; fewer show a pattern by chance too often, as 10 and 20 add up to 30
 
 
 class Roles:
@@ -117,7 +113,9 @@ class Roles:
         cells = self.table.sample(column)
         if not all(map(_UNSIGNED.fullmatch, cells)):
             return set()
-        return {b - a for a, b in pairwise(float(cell.replace(",", ".")) for cell in cells)}
+        return {
+            round(b - a, 9) for a, b in pairwise(float(cell.replace(",", ".")) for cell in cells)
+        }
 
     def refuse_split_numbers(self, column: int) -> None:
         """Refuse a number whose unquoted comma may have pushed its end into the next column."""
@@ -132,40 +130,6 @@ class Roles:
                 if "." in marks or (marks and not pointed):
                     advice = f"put it in quotes, or pass --ignore {table.names[column + 1]!r}"
                     raise table.error(row, column, f"may be the start of {start},{end}; {advice}")
-
-    def refuse_totals(
-        self, columns: Sequence[int], numbers: np.ndarray, *labels: int | None
-    ) -> None:
-        """Refuse a row that sums up others: by its label, its lack of one, or its `numbers`.
-
-        Labels are sought in the columns left, and in those of `labels`.
-        """
-        table = self.table
-        sought = [j for j in (*self.free, *labels) if j is not None and self.names[j] not in NOTE]
-        texts = {column: table.text(column) for column in sought}
-        for column, cells in texts.items():
-            text = "\n".join(cells).lower()
-            for word in filter(text.__contains__, SUMMARY):
-                if re.search(pattern := rf"\b{word}\b", text):
-                    row = next(n for n, it in enumerate(cells) if re.search(pattern, it.lower()))
-                    raise table.error(row, column, f"is a word for a summary, {_DELETE}")
-        usual = [j for j, cells in texts.items() if 0 < 2 * cells.count("") < len(cells)]
-        for row, beside in enumerate(zip(*texts.values(), strict=True) if usual else ()):
-            if not any(beside):
-                raise table.error(row, usual[0], f"is empty, {_DELETE}")
-
-        # A total stands first or last, or just above a count and a mean.
-        for row in sorted({0, *range(len(numbers))[-3:]}):
-            others, own = numbers[:row] if row else numbers[1:], numbers[row]
-            # Amounts rounded to cents miss their total by about this much.
-            slack = np.minimum(0.01 * len(others) ** 0.5, 1e-3 * abs(own)) + 1e-12 * abs(own)
-            telling = np.count_nonzero(others, axis=0).max() >= _TELLING
-            if telling and (abs(others.sum(axis=0) - own) <= slack).all():
-                problem = f"is the sum of the rows {'above' if row else 'below'}; delete the row"
-                raise table.error(row, columns[0], f"{problem}, or move it if it is no total")
-            for column, cells in texts.items():  # Max is a first name too
-                if plain(cells[row]) in ("min", "max") and (own == others).any():
-                    raise table.error(row, column, f"repeats a number, {_DELETE}")
 
 
 def _is_date(cell: str) -> bool:

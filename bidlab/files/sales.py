@@ -1,6 +1,7 @@
 """The columns that make a file a shop's records: what sold, to how many visitors, and when."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,6 @@ def read_counts(
         if multiples.all() or names.MONEY.search(table.names[sold]):
             problem = "may be revenue; add the units, or name it with --sold if it counts them"
             raise roles.error(f"{table.listing([sold])} {problem}")
-    roles.refuse_totals(counts, numbers[:, 1:])
     if visitors is None:
         return prices, sales, None
     table.require(seen % 1 == 0, visitors, "is not a whole number")
@@ -53,6 +53,27 @@ def read_counts(
     problem = "is more than the visitors; if one may buy several units, --ignore the visitors"
     table.require(sales <= seen, sold, problem)
     return prices, sales, seen
+
+
+def take_dates(roles: Roles) -> int | None:
+    """Take the dates, or else the periods, as in a column 'week'."""
+    dated = [j for j in roles.free if roles.has_dates(j)]
+    periods = [j for j in roles.free if roles.names[j] in names.TIME]
+    return roles.take("the dates", names.DATE, flag="--date", candidates=dated or periods)
+
+
+def doubt_the_rest(
+    roles: Roles, series: NDArray[np.int64], dates: Dates | None, one_buyer: bool, costed: bool
+) -> None:
+    """Refuse the columns left that may hold costs or dates, or tell one of the `series` apart."""
+    costs = [j for j in roles.free if roles.says(j, ["cost"])]
+    roles.doubt(lambda j: j in costs and not costed, "hold a unit's cost", "pass it to --cost")
+    timed = [j for j in roles.free if roles.says(j, names.TIME, ["weekday"]) or roles.has_dates(j)]
+    calendar = dates is not None and dates.dtype.kind == "M"  # which holds the weekday and the year
+    roles.free = [j for j in roles.free if j not in costs + timed * calendar]
+    roles.doubt(lambda j: j in timed and roles.kinds(j) > 1, "date the rows", "pass it to --date")
+    doubtful = partial(_may_be_products, roles, series, one_buyer)
+    roles.doubt(doubtful, "tell products or buyers apart", "pass it to --by or --features")
 
 
 def refuse_orders(
@@ -69,7 +90,7 @@ def refuse_orders(
         raise roles.error(f"the times in {roles.table.listing([column])} are uneven; {advice}")
 
 
-def may_be_products(roles: Roles, series: NDArray[np.int64], one_buyer: bool, column: int) -> bool:
+def _may_be_products(roles: Roles, series: NDArray[np.int64], one_buyer: bool, column: int) -> bool:
     """Tell whether a column may sort the rows of one of the `series` into kinds.
 
     Conditions, which are yes or no, do not. Nor do ids, where a row is `one_buyer`.

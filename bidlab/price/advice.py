@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from bidlab.files.buyers import Buyers
 from bidlab.price.settings import MENU, Settings
 from bidlab.runs.records import RunRecord
-from multiscale import Estimate, Menu, fit_demand
+from multiscale import DemandFit, Estimate, Menu, fit_demand
 from multiscale.checks import Floats
 from multiscale.pricing.counts import MAX_COUNT, check_counts
 
@@ -16,6 +16,7 @@ POINTS = 25  # records with more different prices are shown in so many bins
 CURVE = 60  # prices at which a curve is kept
 RECENT = 0.25  # the last part of the records' time, which a plot marks
 MARGIN = 1.15  # a curve is kept this factor beyond the prices that matter
+_UNKNOWN = dict.fromkeys(["best_price", "best_price_low", "best_price_high"])
 
 
 def advise(data: Buyers, settings: Settings) -> RunRecord:
@@ -31,21 +32,26 @@ def advise(data: Buyers, settings: Settings) -> RunRecord:
         "per_visitor": seen is not None,
         "cost": cost,
         "stock": settings.stock,
-        **dict.fromkeys(["best_price", "best_price_low", "best_price_high", "next_price"]),
+        "next_price": None,
+        "prices_vary": None,
+        **_UNKNOWN,
     }
     data = data.rows((data.amounts > 0) & (True if seen is None else seen > 0))
     assert data.sold is not None
+    if settings.stock == 0:
+        return record | {"doubt": "no stock"}
     if not data.amounts.size or (seen is None and not data.sold.any()):
-        return record | {"prices_vary": False, "doubt": "no sales"}
+        return record | {"doubt": "no sales"}
 
+    features = {name: it for name, it in data.features.items() if (it != it[0]).any()}
     fit = fit_demand(
         data.amounts,
         data.sold,
         data.visitors,
         dates=data.dates,
-        features=data.features or None,
+        features=features or None,
         cost=cost,
-        menu=_menu(settings, data.amounts),
+        **_menu(settings),
     )
     limits: dict[str, Any] = {}
     if settings.stock is not None:
@@ -57,17 +63,33 @@ def advise(data: Buyers, settings: Settings) -> RunRecord:
         "tried": fit.tried,
         "next_price": estimate.next_price,
     }
-    if not fit.prices_vary or not data.sold.any():
-        unknown = dict.fromkeys(["best_price", "best_price_low", "best_price_high"])
-        return record | unknown | {"doubt": "one price" if data.sold.any() else "no sales"}
+    doubts = {
+        "no sales": not data.sold.any(),
+        "no refusals": np.array_equal(data.sold, data.visitors),  # type: ignore[arg-type]
+        "one price": not fit.prices_vary,
+    }
+    for doubt in filter(doubts.get, doubts):
+        return record | _UNKNOWN | {"doubt": doubt}
 
     best = estimate.best_price
     units = float(estimate.demand(best).mean) * limits.get("horizon", rounds)
     record["best_revenue"] = best * min(units, limits.get("stock", units))
     untried = not fit.tried[0] <= best <= fit.tried[1]
-    at_edge = estimate.at_edge and not settings.given("low", "high", "prices")
+    ends = zip(("low", "high"), estimate.best_price_interval, estimate.prices[[0, -1]], strict=True)
+    at_edge = any(end == edge and not settings.given(key, "prices") for key, end, edge in ends)
     record["doubt"] = "edge" if at_edge else "untried" if untried else None
-    return record | ({"effects": [it._asdict() for it in fit.effects()]} if data.features else {})
+    return record | ({"effects": _effects(fit, limits)} if features else {})
+
+
+def _effects(fit: DemandFit, limits: dict[str, Any]) -> list[RunRecord]:
+    """Return each effect, with the best price once its feature has changed."""
+    effects = fit.effects(**limits)
+    bases = {each.feature: each.base for each in effects}
+    changed = (fit.estimate(bases | {it.feature: it.value}, **limits) for it in effects)
+    return [
+        each._asdict() | {"best_price": estimate.best_price}
+        for each, estimate in zip(effects, changed, strict=True)
+    ]
 
 
 def describe(
@@ -109,8 +131,8 @@ def _tally(counts: Floats) -> dict[str, Floats]:
     return {"price": means, "offers": offers, "sales": np.bincount(bins, sales)}
 
 
-def _menu(settings: Settings, tried: Floats) -> Floats | None:
-    """Return the prices that the user allows, if any were named."""
-    if not settings.given("low", "high", "prices"):
-        return None
-    return Menu(**settings.given(*MENU)).prices
+def _menu(settings: Settings) -> dict[str, Any]:
+    """Return the keywords for the prices that the user allows."""
+    if settings.given("prices", "ratio"):
+        return {"menu": Menu(**settings.given(*MENU)).prices}
+    return settings.given("low", "high")

@@ -101,8 +101,8 @@ def plot_curve(axis: Axes, record: RunRecord, profit: bool = False) -> None:
     if curve := record.get("curve"):  # which the runs of older releases lack
         middle, *band = (scaled(curve, curve[key]) for key in ("mean", "low", "high"))
         axis.fill_between(curve["price"], *band, color=COLOURS[0], alpha=0.2, linewidth=0)
-        now = " now" * ("recent" in record)
-        axis.plot(curve["price"], middle, color=COLOURS[0], label=f"estimate{now}, 90% band")
+        now = " now" * ("recent" in record) + " at the features' bases" * ("effects" in record)
+        axis.plot(curve["price"], middle, color=COLOURS[0], label=f"estimate{now}")
     dots = {"log": ("all records", "0.6"), "recent": ("their last quarter", COLOURS[1])}
     for key, (label, colour) in (
         dots if "recent" in record else {"log": ("records", "0.3")}

@@ -51,18 +51,25 @@ def expand(settings: Settings) -> list[Settings]:
 
 def check(settings: Settings, seed: int) -> None:
     """Refuse what would fail on every seed, by reading the file and playing its first rows."""
-    if isinstance(SOURCES.find(settings.file), Scenario):
+    if isinstance(source := SOURCES.find(settings.file), Scenario):
         unused = *_COLUMNS, *_FOR_RECORDS, "experts", "delta", *_unless_posted(settings, "feedback")
         _refuse(settings, "a scenario", *unused)
-        if not (settings.features or "0")[0].isdecimal():
-            raise SettingError("features", "a scenario takes their number, like 5")
+        count = (settings.features or "0")[0]
+        if not count.isdecimal() or 0 < int(count) < source.features:
+            least = source.features or 1
+            raise SettingError("features", f"this scenario takes a number: 0, or {least} or more")
         _refuse_columns(settings)
         run(replace(settings, rounds=_CHECKED_ROWS), seed)
         return
     data = _buyers(settings, seed)
     if data.sold is not None:
         unused = "delta", "experts", *_unless_posted(settings, "feedback")
-        _refuse(settings, "a file of sales", *unused, *["ratio"] * (not settings.high))
+        _refuse(
+            settings,
+            "a file of sales",
+            *unused,
+        )
+        _refuse(settings, "an open range", *["ratio"] * (not (settings.low and settings.high)))
         _refuse(settings, "a file without dates", *["date_order"] * (data.dates is None))
         _refuse(settings, "a run without a stock", *["horizon"] * (settings.stock is None))
         if settings.algorithm != DEFAULT_POSTED:

@@ -6,8 +6,11 @@ from bidlab.price.settings import Settings
 from bidlab.reports.view import Measure, Sheet, View, amount, percent
 from bidlab.runs.records import RunRecord, grouped, mean
 
+_NAMED = 10  # products in a remark
 _DOUBTS = {
     "no sales": "nothing was sold at a price above 0, so the best price cannot be told.",
+    "no refusals": "every offer sold. If the file lists only sales, add the visitors or refusals.",
+    "no stock": "there is nothing left to sell.",
     "one price": "the prices do not vary enough to tell the best one. Try the next price.",
     "edge": "the best price may lie far outside the prices tried. Move in steps, and fit again.",
     "untried": "the best price lies outside the prices tried, where the curve is a forecast.",
@@ -42,7 +45,7 @@ def _advice(records: Sequence[RunRecord]) -> Iterator[str | Sheet]:
         tried = it.get("tried", ())
         rows.append(
             [
-                *[it.get("part")] * len(by),
+                *[it.get("part", "")] * len(by),
                 f"{it['units']:,.0f}",
                 _span(*tried) if tried else "-",
                 *(_money(it[key]) if key == "cost" else f"{it.get(key, 0):,}" for key in terms),
@@ -62,8 +65,11 @@ def _advice(records: Sequence[RunRecord]) -> Iterator[str | Sheet]:
     yield Sheet(title, header, rows, text_columns=len(by))
     for doubt, those in grouped(records, "doubt").items():
         if doubt:
-            names = ", ".join(it.get("part", "this file") for it in those)
+            names = ", ".join(it.get("part", "this file") for it in those[:_NAMED])
+            names += f" and {len(those) - _NAMED:,} more" * (len(those) > _NAMED)
             yield f"For {names}, {_DOUBTS[doubt]}"
+    if not first["per_visitor"]:
+        yield "There are no visitors, so each row counts as the total of a like period."
     if "cost" not in terms:
         yield "Pass --cost to maximise profit."
 
@@ -73,25 +79,33 @@ def _effects(records: Sequence[RunRecord]) -> Iterator[Sheet]:
     by = [records[0]["by"]] if records and "by" in records[0] else []
     rows = [
         [
-            *[run.get("part")] * len(by),
+            *[run.get("part", "")] * len(by),
             it["feature"],
             level(it["base"]),
             level(it["value"]),
             f"{it['factor']:#.3g}",
             f"{it['low']:#.3g} to {it['high']:#.3g}",
+            *([_money(it["best_price"])] if "best_price" in it else []),
         ]
         for run in records
         for it in run.get("effects", ())
     ]
     if rows:
         title = "The factor by which each feature changes the best price"
-        title += ", were the stock unlimited" * (records[0]["stock"] is not None)
         title += (
             ". The price above is for the values under 'from'."
             if "next_price" in records[0]
             else f", as learned under seed {records[0]['seed']}."
         )
-        header = *by, "feature", "from", "to", "factor", "90% interval"
+        header = (
+            *by,
+            "feature",
+            "from",
+            "to",
+            "factor",
+            "90% interval",
+            *["best price"] * ("next_price" in records[0]),
+        )
         yield Sheet(title, header, rows, text_columns=len(by) + 3)
 
 

@@ -183,6 +183,10 @@ def test_values_are_found(write, text):
         ("who,value / a,1 / b,2 / AVERAGE:,1.5", "line 4.*delete the row"),
         ("who,value / a,1 / b,2 / Max,2", "line 4.*delete the row"),
         ("who,value / a,1 / b,2 / ,3 / c,7 / d,9", "line 4.*delete the row"),
+        ("who,value / a,21.5 / b,18 / alle,39.5", "line 4.*sum of the rows above"),
+        ("who,value / a,21.5 / b,18 / c,30 / Schnitt,23.17", "line 5.*mean of the rows above"),
+        ("who,value / Schnitt,23.17 / a,21.5 / b,18 / c,30", "line 2.*mean of the rows below"),
+        ("who,value / a,21.5 / b,18 / N,39.5 / c,30 / d,7 / S,37", "line 7.*subtotal"),
         ("value / unknown / 12 / 14", "line 2.*not a number"),
         ("spend / pending / 12 / 14", "line 2.*not a number"),
         ("ann,5k / bob,7 / cy,9", "line 1.*not a number"),
@@ -198,6 +202,18 @@ def test_doubtful_files_of_buyers_are_refused(write, text, message):
 
 def test_values_that_double_have_no_total(write):
     assert read_buyers(write(" / ".join(str(2**n) for n in range(30)))).amounts.size == 30
+
+
+@pytest.mark.parametrize(
+    "text", ["10 / 20 / 30", "10 / 30 / 20", "5 / 5 / 5 / 5", "9.99 / 29.99 / 19.99"]
+)
+def test_round_numbers_match_by_chance(write, text):
+    assert read_buyers(write(text)).amounts.tolist() == list(map(float, text.split(" / ")))
+
+
+@pytest.mark.parametrize("text", ["price,sold / 5,no /  / 6,no / 7,yes", "5,no / 6,no / 7,yes"])
+def test_an_answer_is_no_header(write, text):
+    assert read_table(write(text)).numbers(0).tolist() == [5, 6, 7]
 
 
 def test_flags_settle_what_is_doubtful(write):
@@ -261,6 +277,11 @@ def test_a_column_that_may_be_an_action_is_asked_about(write, header, row):
         ("a,b / 1,5 / 3,2 / 2,2 / 6,9", "line 5.*sum of the rows above"),
         ("round,a,b / 1,1,5 / 2,3,2 / mean,2,3.5", "line 4.*delete the row|--columns"),
         ("0,1,2 / 0.5,0.1,0.2 / 0.3,0.9,0.4", "line 1.*header"),
+        ("5,20 / 0.5,0.1 / 0.3,0.9", "line 1.*header"),
+        ("4.99,9.99,19.99 / 4.99,0,0 / 4.99,9.99,0", "line 1.*header"),
+        ("a,b,Runde / 0.5,0.1,1 / 0.3,0.9,2 / 0.4,0.2,3", "'Runde' may hold rewards"),
+        ("Zeit,a,b / 0.1,0.5,0.1 / 0.2,0.3,0.9 / 0.3,0.4,0.2", "'Zeit' may hold rewards"),
+        ("anno,a,b / 1990,0.5,0.1 / 1991,0.3,0.9", "'anno' may hold rewards"),
     ],
 )
 def test_rows_that_are_no_rounds_are_refused(write, text, message):
@@ -304,6 +325,12 @@ def test_a_doubtful_name_is_no_new_item(write, bundle):
         read_bids(write(text))
     listed = read_bids(write(f"{text} / capacity,north + south + A + B + {bundle},"))
     assert listed.market.n_items == 5
+
+
+@pytest.mark.parametrize("slip", ["est", "eats", "easr", "wast", "eastt"])
+def test_a_slip_in_a_short_name_is_no_new_item(write, slip):
+    with pytest.raises(ValueError, match=f"line 4.*{slip!r}.*another spelling"):
+        read_bids(write(f"bidder,bundle,value / a,east + west,9 / b,east + west,5 / c,{slip},7"))
 
 
 @pytest.mark.parametrize(

@@ -102,12 +102,23 @@ def test_what_cannot_be_told_is_said_and_spoils_no_other_product(price):
     assert out.count("not set at random") == out.count("1,390") == 1
 
 
+def test_a_list_of_sales_alone_gives_no_best_price(price):
+    (record,) = price("price,qty" + " / 5,1 / 20,1" * 30, "--json")
+    assert (record["best_price"], record["doubt"]) == (None, "no refusals")
+
+
+def test_a_bound_that_the_user_sets_is_no_doubt(price):
+    (record,) = price("sales-daily.csv", "--low 25 --json")
+    assert (record["best_price"], record["doubt"]) == (25, None)
+
+
 def test_cost_and_stock_are_those_of_each_products_last_date(price):
     text = "date,item,price,visitors,units,unit cost,left"
     text += " / 2024-01-02,a,8,900,400,2,50 / 2024-01-01,a,4,900,800,1,450"
     text += " / 2024-01-01,b,40,900,800,20,9800 / 2024-01-02,b,80,900,400,20,9000"
     records = price(text, "--by item --stock left --json")
     assert [(it["cost"], it["stock"]) for it in records] == [(2, 50), (20, 9000)]
+    assert price(text, "--by item --stock 0 --ignore left --json")[0]["doubt"] == "no stock"
     assert "rows of 'a' disagree" in price(text, "--by item --ignore date,left")
 
 
@@ -196,6 +207,7 @@ def test_plots_show_the_estimate_over_the_data():
         ("value / 5 / 6", "--feedback values --stock 1", "no use for --stock"),
         ("lognormal", "--features 5", "no use for --features"),
         ("lognormal", "--cost five", "--cost: should be a number"),
+        ("features-bent", "--features 2", "0, or 5 or more"),
         ("drop", "--by item", "no use for --by"),
         ("drop", "--features age", "--features: .*number"),
         ("price,visitors,units / 5,9,2 / 6,3,4", "", "line 3.*more than the visitors"),
