@@ -17,6 +17,9 @@ _YEARS = range(1900, 2200)
 _WEEKS = 53  # numbers up to this may be weeks, months, days or hours, which start again
 _MONTHS = "january february march april may june july august september october november december"
 _COUNTER = re.compile(r"\d{1,5}|\d{5}[.,]\d+|\d{10}(\.\d+)?|\d{13}")  # or a serial or Unix time
+_ISO = re.compile(
+    r"(?:19|2[01])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
+)  # which NumPy reads fast
 _CLOCK = re.compile(
     r"[ ,T]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)? ?(?:Z|UTC|GMT)?"
     r"(?:([-+]\d\d):?(\d\d)?)?$",
@@ -29,6 +32,9 @@ _EPOCH = date(1970, 1, 1)
 def read_dates(table: Table, column: int, order: str | None, series: NDArray[np.int64]) -> Dates:
     """Return a column's times, or its numbers if it counts periods within each of the `series`."""
     cells = table.text(column)
+    if order in (None, "ymd") and all(map(_ISO.fullmatch, cells)):
+        with suppress(ValueError):  # a day that does not exist is placed below
+            return np.array(cells, "datetime64[s]")
     distinct = list(dict.fromkeys(cells))
     if all(map(_COUNTER.fullmatch, distinct)):
         return _periods(table, column, series)

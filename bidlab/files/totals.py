@@ -9,6 +9,7 @@ from bidlab.files.names import NOTE, SUMMARY, plain
 from bidlab.files.roles import Roles
 
 _DELETE = "so its row may sum up others; delete the row, or --ignore the column"
+_LONGEST = 100_000  # rows under one subtotal
 _ODDS = 10  # against chance, for each row summed up: 10 + 20 = 30 is no evidence, 21.5 + 18 is
 
 
@@ -61,7 +62,9 @@ def _summaries(rows: np.ndarray, own: np.ndarray) -> Iterator[str]:
 
 def _block(rows: np.ndarray, own: np.ndarray) -> int:
     """Return how many of the last rows, two or more, add up to `own`; or 0."""
-    matches = np.isclose(rows[::-1].cumsum(axis=0), own, rtol=1e-9, atol=0).all(axis=1)[1:]
+    matches = np.isclose(rows[::-1][:_LONGEST].cumsum(axis=0), own, rtol=1e-9, atol=0).all(axis=1)[
+        1:
+    ]
     return int(matches.argmax()) + 2 if matches.any() else 0
 
 
