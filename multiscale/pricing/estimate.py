@@ -30,7 +30,8 @@ class Effect(NamedTuple):
     """The factor on the best price when a feature goes from `base` to `value`, with its interval.
 
     A number goes from its mean to one standard deviation more, or from 0 to 1 if it has no other
-    values. A category is compared with the first. The other features stay at their bases.
+    values. A category is compared with the first, or in a fit with the commonest. The other
+    features stay at their bases.
     """
 
     feature: str

@@ -135,6 +135,7 @@ def fit_demand(
     table = None if features is None else {str(name): features[name] for name in features}
     coder = Features(list(table or ()))
     rows, codes = coder.rows(table or None, len(counts))
+    _commonest_first(rows, codes)
     times = _times(dates, len(counts))
     order = np.argsort(times, kind="stable")
     order = order[counts[order, VISITORS] > 0]
@@ -161,6 +162,16 @@ def fit_demand(
         belief.learn_log(period)
     facts = visitors is not None, error < VAGUEST, (least, most), dispersion
     return DemandFit(*facts, belief, coder, Menu(prices=menu, cost=cost), scale)
+
+
+def _commonest_first(rows: Floats, codes: list[dict[str, int] | None]) -> None:
+    """Renumber the categories in place, so that the base does not depend on the rows' order."""
+    for j, known in enumerate(codes):
+        if known:
+            old = rows[:, j].astype(int)
+            names = [name for _, name in sorted(zip(-np.bincount(old), known, strict=True))]
+            codes[j] = {name: code for code, name in enumerate(names)}
+            rows[:, j] = np.array([names.index(name) for name in known])[old]
 
 
 def _times(dates: ArrayLike | None, size: int) -> Floats:

@@ -101,7 +101,7 @@ class GuardedDemand(Bandit):
         """Return an action for a buyer with these features, and its probability."""
         if self.rounds >= self._due:
             self._review()
-        turn = self.rounds - self._due  # from the end
+        turn, offers = self.rounds - self._due, self._backlog.offers  # the turn is from the end
         if allowed is not None:
             arm, probability = self._offer_among(allowed, row, self._uniforms.item(turn))
         elif self._fallback is not None:
@@ -111,12 +111,11 @@ class GuardedDemand(Bandit):
         else:
             arm = self._arms.item(turn)
             probability = self._probabilities.item(arm)
-        backlog = self._backlog
-        backlog.offers.append(self.menu.prices.item(arm))
-        backlog.offers.append(probability if allowed is None else 0.0)
+        offers.append(self.menu.prices.item(arm))
+        offers.append(probability if allowed is None else 0.0)
         if self.features:
-            backlog.offers.frombytes(row.tobytes())
-        backlog.outcomes.append(SILENT)
+            offers.frombytes(row.tobytes())
+        self._backlog.outcomes.append(SILENT)
         self.rounds += 1
         return arm, probability
 

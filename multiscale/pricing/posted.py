@@ -21,7 +21,7 @@ from multiscale.pricing.algorithms import (
     build,
     even_menu,
 )
-from multiscale.pricing.book import IDS, Book
+from multiscale.pricing.book import LOW_BITS, Book
 from multiscale.pricing.controls import OutOfStock, Stock, allowed_arms, check_step, whole
 from multiscale.pricing.counts import check_counts, check_log
 from multiscale.pricing.estimate import LEVEL, Curve, Effect, Estimate, effects
@@ -156,7 +156,9 @@ class PostedPricer(Pricer[Bandit]):
                 arm, probability, row = self._draw(features, allowed)
             self._last = price = self.menu.prices.item(arm)
             book = self._ledger
-            offer = tuple.__new__(Offer, (book.tag + self._offered % IDS, arm, price, probability))
+            offer = tuple.__new__(
+                Offer, (book.tag + (self._offered & LOW_BITS), arm, price, probability)
+            )
             book.add(offer + row if row else offer)
             self._offered += 1
             return offer
@@ -170,11 +172,15 @@ class PostedPricer(Pricer[Bandit]):
         self._lock.acquire()
         try:
             book, stock, learner = self._ledger, self._stock, self.learner
-            gone = stock is not None and stock.units <= len(book.open)
-            if gone and sold and book.find_refused(ticket_id(offer, "offer")) is not None:
+            if (
+                stock is not None
+                and sold
+                and stock.units <= len(book.open)
+                and book.find_refused(ticket_id(offer, "offer")) is not None
+            ):
                 raise OutOfStock("the unit of this refused offer has gone to another buyer")
-            ticket, round_, corrects = book.close(offer, sold, self._offered)
-            price = ticket[2]
+            ticket, corrects = book.close(offer, sold)
+            round_, price = self._offered - ((self._offered - ticket[0]) & LOW_BITS), ticket[2]
             if isinstance(learner, GuardedDemand):
                 learner.hear(round_, ticket, sold, corrects)
             elif not corrects:  # other learners cannot take an outcome back

@@ -44,6 +44,8 @@ def test_two_products_apart_and_together():
         finds(together, truth, 0.05, {"sku": sku})
     (effect,) = together.effects()
     assert effect.low < 150 / 2.25 < effect.high
+    log = log.sort_values("sku")
+    assert fit_demand(log.price, log.sold, 1, features=log[["sku"]]).effects()[0].base == "pen"
 
 
 def test_dates_count_and_the_order_of_rows_does_not():
