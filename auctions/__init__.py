@@ -45,7 +45,7 @@ from auctions.vocabulary.market import Limit, Market
 from auctions.vocabulary.parts import part
 from auctions.vocabulary.queries import BestBundlesQuery, DemandQuery, ValueQuery
 from auctions.vocabulary.reports import Reports
-from auctions.winners.determination import determine_winners
+from auctions.winners.determination import Determination, determine_winners, search_winners
 
 __all__ = [
     "BOCA",
@@ -64,6 +64,7 @@ __all__ = [
     "Composed",
     "DemandQuery",
     "DemandRounds",
+    "Determination",
     "Enumeration",
     "ExactTraining",
     "FinalCap",
@@ -117,6 +118,7 @@ __all__ = [
     "presets",
     "resume",
     "sats",
+    "search_winners",
     "settle",
     "simulate",
 ]

@@ -1,6 +1,8 @@
 """The one adapter to HiGHS, for linear and mixed-integer programs."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Event
 from typing import Any
@@ -12,6 +14,7 @@ from scipy import sparse
 
 Vector = NDArray[np.float64]
 _Status = highspy.HighsModelStatus
+_GLANCE = 0.1  # seconds between two looks at a running solve
 
 
 class SolverError(RuntimeError):
@@ -68,6 +71,29 @@ def maximise(
     >>> maximise(Program([3, 2, 2], [[2, 1, 1]], row_upper=2, upper=1, integer=True)).x
     array([0., 1., 1.])
     """
+    *_, solution = watch(
+        program, gap=gap, time_limit=time_limit, start=start, interim=False, **options
+    )
+    assert solution is not None
+    return solution
+
+
+def watch(
+    program: Program,
+    *,
+    gap: float = 0.0,
+    time_limit: float = np.inf,
+    start: Vector | None = None,
+    interim: bool = True,
+    **options: Any,
+) -> Iterator[Solution | None]:
+    """Yield the `interim` solution, or None, ten times a second; then what `maximise` returns.
+
+    HiGHS stops when the iterator is dropped. It runs in a thread of its own, for two reasons. It
+    fixes its number of threads at each calling thread's first solve and refuses another number
+    later, so a user's own solves must not share a thread with ours. And Ctrl-C reaches only a main
+    thread that is in Python.
+    """
     highs = highspy.Highs()
     exact = {"mip_rel_gap": gap, "mip_abs_gap": 0.0, "time_limit": float(time_limit)}
     for name, value in ({"output_flag": False, "threads": 1} | exact | options).items():
@@ -75,8 +101,32 @@ def maximise(
     integer = _load(highs, program)
     if start is not None:
         _check(highs.setSolution(start.size, np.arange(start.size, dtype=np.int32), start), "start")
-    _run(highs)
+    stop, points, bounds = Event(), deque[Vector](maxlen=1), deque([np.inf], maxlen=1)
 
+    def check_in(event: Any) -> None:
+        bounds.append(-event.data_out.mip_dual_bound)
+        event.interrupt(stop.is_set())
+
+    highs.cbMipInterrupt.subscribe(check_in)
+    if interim:
+        highs.cbSimplexInterrupt.subscribe(lambda event: event.interrupt(stop.is_set()))
+        highs.cbMipImprovingSolution.subscribe(
+            lambda event: points.append(np.array(event.data_out.mip_solution))
+        )
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            run = pool.submit(highs.run)
+            while not wait([run], _GLANCE).done:
+                if interim:
+                    yield Solution(points[0], bounds[0], False, np.empty(0)) if points else None
+        finally:
+            stop.set()
+    if run.result() == highspy.HighsStatus.kError:
+        raise SolverError(f"HiGHS failed: {highs.modelStatusToString(highs.getModelStatus())}")
+    yield _solution(highs, integer)
+
+
+def _solution(highs: Any, integer: NDArray[np.bool_]) -> Solution:
     status, info = highs.getModelStatus(), highs.getInfo()
     if status == _Status.kInfeasible:
         raise InfeasibleError("the program is infeasible")
@@ -93,24 +143,6 @@ def maximise(
     continuous_bound = -info.objective_function_value if optimal else np.inf
     bound = -info.mip_dual_bound if integer.any() else continuous_bound
     return Solution(x, bound, optimal, -np.array(solution.row_dual))
-
-
-def _run(highs: Any) -> None:
-    """Solve in a thread of its own.
-
-    HiGHS fixes its number of threads at each calling thread's first solve, and refuses another
-    number later, so a user's own solves must not share a thread with ours. And Ctrl-C reaches only
-    a main thread that is in Python.
-    """
-    stop = Event()
-    highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(stop.is_set()))
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            status = pool.submit(highs.run).result()
-        finally:
-            stop.set()
-    if status == highspy.HighsStatus.kError:
-        raise SolverError(f"HiGHS failed: {highs.modelStatusToString(highs.getModelStatus())}")
 
 
 def _load(highs: Any, program: Program) -> NDArray[np.bool_]:

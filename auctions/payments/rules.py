@@ -12,8 +12,10 @@ from auctions.winners.determination import determine_winners
 PaymentRule = Callable[[Market, Bids, Winners], Values]
 
 
-def pay_as_bid(market: Market, bids: Bids, winners: Winners) -> Values:
-    """Charge each winner her winning bid.
+def pay_as_bid(
+    market: Market, bids: Bids, winners: Winners, time_limit: float | None = None
+) -> Values:
+    """Charge each winner her winning bid. That needs no proof, and no time.
 
     Examples
     --------
@@ -25,7 +27,7 @@ def pay_as_bid(market: Market, bids: Bids, winners: Winners) -> Values:
     return winners.values.copy()
 
 
-PAYMENT_RULES: dict[str, PaymentRule] = {
+PAYMENT_RULES: dict[str, Callable[..., Values]] = {
     "vcg": vcg,
     "vcg-nearest": vcg_nearest,
     "pay-as-bid": pay_as_bid,

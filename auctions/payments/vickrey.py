@@ -1,19 +1,18 @@
 """Vickrey-Clarke-Groves payments."""
 
-from math import fsum
-
 import numpy as np
 
+from auctions.payments.marginal import MarginalEconomy, UnprovenError, marginal_economies
 from auctions.vocabulary.arrays import Values
 from auctions.vocabulary.bids import Bids, Winners
 from auctions.vocabulary.market import Market
-from auctions.winners.determination import pack_bids, surpluses
 
 
-def vcg(market: Market, bids: Bids, winners: Winners) -> Values:
+def vcg(market: Market, bids: Bids, winners: Winners, time_limit: float | None = None) -> Values:
     """Charge each winner what her presence costs the others.
 
-    The seller counts among the others: he values each unit at its reserve price.
+    The seller counts among the others: he values each unit at its reserve price. Unproven winners,
+    or the end of the `time_limit` in seconds, raise an `UnprovenError`.
 
     Examples
     --------
@@ -23,12 +22,19 @@ def vcg(market: Market, bids: Bids, winners: Winners) -> Values:
     >>> vcg(market, bids, determine_winners(market, bids))
     array([80., 10.,  0.])
     """
-    gains, won = surpluses(market, bids), winners.winning_bids
-    packing = pack_bids(market, bids, gains)
-    payments = winners.allocation @ market.reserves
-    for bid in won[gains[won] > 0]:
-        bidder, others = bids.bidders[bid], won[won != bid]
-        without = packing.solve(np.where(bids.bidders == bidder, 0.0, gains), start=others)
-        # An exact sum, so that a small bidder's payment is not lost in a large one's rounding.
-        payments[bidder] += max(fsum([*gains[without], *-gains[others]]), 0.0)
-    return np.minimum(payments, winners.values)
+    return vcg_from(market, winners, marginal_economies(market, bids, winners, time_limit))
+
+
+def vcg_from(market: Market, winners: Winners, economies: dict[int, MarginalEconomy]) -> Values:
+    """Return the VCG payments that the winners' marginal economies imply."""
+    payers, shortfalls = list(economies), np.zeros(market.n_bidders)
+    payments = np.zeros(market.n_bidders)
+    if market.reserves.any():
+        payments += winners.allocation @ market.reserves
+    payments[payers] += [each.gain for each in economies.values()]
+    shortfalls[payers] = [each.shortfall for each in economies.values()]
+    least, most = np.minimum([payments, payments + shortfalls], winners.values)
+    if unproven := sum(not each.proven for each in economies.values()):
+        message = f"the time ran out with {unproven} of {len(payers)} VCG payments unproven"
+        raise UnprovenError(message, (least, most))
+    return least

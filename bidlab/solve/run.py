@@ -1,58 +1,90 @@
-"""Winners and payments for a file of sealed bids, as JSON or as a table."""
+"""Winners and payments for a file of sealed bids, within a time limit or until Ctrl-C."""
 
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
 
-from auctions import Outcome, payments
+from auctions import payments, search_winners
+from auctions.payments.marginal import require_proof
+from auctions.payments.rules import payment_rule
+from auctions.payments.vickrey import vcg_from
 from bidlab.files import read_bids
-from bidlab.files.listing import BidFile
 from bidlab.reports.terminal import show
-from bidlab.reports.view import Sheet, amount
 from bidlab.slots import part_name
 from bidlab.solve.settings import Settings
+from bidlab.solve.table import Sale, record, standing, view
+
+_QUIET = 2.0  # seconds between two lines of progress
 
 
 def present(settings: Settings, as_json: bool) -> None:
-    """Settle a file, and print the outcome."""
+    """Settle a file, and print the outcome, or as much of it as is known."""
     file = read_bids(
         settings.bidfile, **settings.given("capacities", "reserves", "ignore", "decimal")
     )
-    outcome = payments.settle(file.market, file.bids, settings.payments)
+    start = said = monotonic()
+    sale, interrupted = None, False
+    try:
+        with _plain_interrupts():
+            for winners in search_winners(file.market, file.bids, settings.time_limit):
+                sale = Sale(file, winners, part_name(settings.payments))
+                if monotonic() > said + _QUIET:
+                    said = monotonic()
+                    print(f"{said - start:.0f} s: {standing(winners)}", file=sys.stderr)
+            assert sale
+            _charge(sale, settings, start)
+    except KeyboardInterrupt:
+        if sale is None:
+            raise
+        interrupted, sale.note = True, "the search was interrupted"
+        if sale.rule == "pay-as-bid":
+            sale.payments = payments.pay_as_bid(file.market, file.bids, sale.winners)
+    except payments.UnprovenError as error:
+        assert sale
+        sale.note, sale.bounds = str(error), error.bounds if sale.payments is None else None
+    assert sale
     if as_json:
-        print(json.dumps(_record(file, outcome, part_name(settings.payments))))
+        print(json.dumps(record(sale)))
     else:
-        show([_table(file, outcome, part_name(settings.payments))])
+        show(view(sale))
+    if interrupted:
+        raise KeyboardInterrupt
 
 
-def _record(file: BidFile, outcome: Outcome, rule: str) -> dict:
-    market = file.market
-    winners = {market.bidders[i]: i for i in sorted(file.bids.bidders[outcome.winning_bids])}
-    return {
-        "welfare": outcome.welfare,
-        "revenue": outcome.revenue,
-        "payment_rule": rule,
-        "winning_bids": file.ids_of(outcome.winning_bids),
-        "payments": {name: outcome.payments[i] for name, i in winners.items()},
-        "allocation": {
-            name: {market.items[j]: n for j, n in enumerate(outcome.allocation[i].tolist()) if n}
-            for name, i in winners.items()
-        },
-        "read": file.description,
-    }
+def _charge(sale: Sale, settings: Settings, start: float) -> None:
+    """Add the payments to a sale, and then their explanation if that is asked for."""
+    auction, limit = (sale.file.market, sale.file.bids, sale.winners), settings.time_limit
+
+    def left() -> float | None:
+        return limit and max(start + limit - monotonic(), 0.0)
+
+    rule = payment_rule(settings.payments)
+    if rule in payments.PAYMENT_RULES.values():
+        sale.payments = rule(*auction, left())  # type: ignore[call-arg]
+    else:
+        require_proof(sale.winners)
+        sale.payments = rule(*auction)
+    if settings.explain:
+        economies = payments.marginal_economies(*auction, left())
+        vcg = vcg_from(sale.file.market, sale.winners, economies)
+        known = rule is payments.vcg_nearest
+        sale.explanation = (
+            vcg,
+            sale.payments if known else payments.vcg_nearest(*auction, left()),
+            economies,
+        )
 
 
-def _table(file: BidFile, outcome: Outcome, rule: str) -> Sheet:
-    rows = []
-    for row in sorted(outcome.winning_bids, key=file.bids.bidders.__getitem__):
-        bidder, ids = file.bids.bidders[row], ", ".join(map(str, file.ids[row]))
-        won = file.market.describe(outcome.allocation[bidder]) or "nothing"
-        sums = amount(outcome.values[bidder]), amount(outcome.payments[bidder])
-        rows.append([file.market.bidders[bidder], ids, won, *sums])
-    totals = [
-        "",
-        "",
-        "",
-        f"welfare {amount(outcome.welfare)}",
-        f"revenue {amount(outcome.revenue)}",
-    ]
-    header = "bidder", "bid id", "wins", "bid", f"pays ({rule})"
-    return Sheet(f"Read {file.description}.", header, [*rows, totals], text_columns=3)
+@contextmanager
+def _plain_interrupts() -> Iterator[None]:
+    """Unwrap a Ctrl-C that numba has passed on as the cause of another error."""
+    try:
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause := cause and cause.__cause__:
+            if isinstance(cause, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+        raise

@@ -18,6 +18,10 @@ class Settings(Base):
         several=False,
     )
     payments: Any = setting("The payment rule, like vcg-nearest.", "vcg", slot=PAYMENTS)
+    time_limit: float | None = setting("Seconds after which to print what is known.", gt=0)
+    explain: bool = setting(
+        "Show VCG and core payments, and who would win without each winner.", False
+    )
     capacities: Any = file_setting("capacities")
     reserves: Any = file_setting("reserves")
     ignore: tuple[str, ...] | None = file_setting("ignore")

@@ -5,14 +5,15 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from scipy import optimize
+from scipy import optimize, sparse
 
 from auctions.payments import PAYMENT_RULES, settle, vcg_nearest
 from auctions.vocabulary.bids import Bids
 from auctions.vocabulary.market import Limit, Market
-from auctions.winners import packing, simplex
+from auctions.winners import search, tree
 from auctions.winners.determination import determine_winners
-from auctions.winners.repricing import Repricing
+from auctions.winners.packing import Packing
+from auctions.winners.simplex import optimise
 
 SCALES = {
     "1e-6": [1e-6],
@@ -113,14 +114,20 @@ def expected_payments(market, bids, winners):
     return (reserves + floor).astype(float), (reserves + nearest).astype(float)
 
 
-@pytest.fixture(params=["search", "repricing", "bad prices", "highs"])
+@pytest.fixture(params=["all", "enumeration", "tree", "bad prices", "local search", "highs"])
 def solver(request, monkeypatch):
-    if request.param != "search":
-        monkeypatch.setattr(packing, "_BUDGET", 0)
+    """Leave the work to one of the methods."""
+    if request.param == "enumeration":
+        monkeypatch.setattr(search, "MAX_STATES", 0)
+    elif request.param != "all":
+        monkeypatch.setattr(search, "_shortcut", lambda *_: False)
     if request.param == "bad prices":  # as if the simplex method had failed outright
-        monkeypatch.setattr(simplex, "_dual_simplex", lambda *_: 0)
+        for module in search, tree:
+            monkeypatch.setattr(module, "optimise", lambda lp, *_: optimise(lp, 0.0, 0))
+    if request.param == "local search":
+        monkeypatch.setattr(search, "HEAD_START", 0)
     if request.param == "highs":
-        monkeypatch.setattr(packing, "MAX_CELLS", 0)
+        monkeypatch.setattr(search, "MAX_ROWS", 0)
 
 
 @pytest.mark.usefixtures("solver")
@@ -212,9 +219,8 @@ def plain_milp(owners, bundles, capacities, values):
 
 
 @pytest.mark.parametrize(("n_items", "capacity"), [(3, 500), (18, 1), (42, 3), (70, 1), (7, 10**6)])
-@pytest.mark.parametrize("budget", [packing._BUDGET, 0])
-def test_larger_auctions_match_a_plain_milp(n_items, capacity, budget, monkeypatch):
-    monkeypatch.setattr(packing, "_BUDGET", budget)
+@pytest.mark.parametrize("solver", ["all", "tree"], indirect=True)
+def test_larger_auctions_match_a_plain_milp(n_items, capacity, solver):
     rng = np.random.default_rng(n_items)
     owners = np.repeat(np.arange(10), 12)
     bundles = rng.integers(1, capacity + 1, (120, n_items))
@@ -228,14 +234,15 @@ def test_larger_auctions_match_a_plain_milp(n_items, capacity, budget, monkeypat
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_repricing_proves_the_optimum_of_a_plain_milp(seed):
+@pytest.mark.parametrize("solver", ["tree", "local search"], indirect=True)
+def test_the_tree_proves_the_optimum_of_a_plain_milp(seed, solver):
     rng = np.random.default_rng(seed)
     capacities, owners = rng.integers(1, 4, 12), np.repeat(np.arange(20), 4)
     bundles = rng.integers(1, capacities + 1, (80, 12)) * (rng.random((80, 12)) < 0.25)
     gains = np.round((1 + bundles.sum(axis=1)) * rng.uniform(10, 15, 80), seed % 3)
     order = np.lexsort((-gains, owners))
     bundles, gains = bundles[order], gains[order]
-    rows, proven = Repricing(owners, bundles, capacities, gains).solve(0.0, np.inf)
+    *_, (rows, _, proven) = Packing(owners, sparse.csr_array(bundles), capacities, gains).search()
 
     assert proven
     assert (bundles[rows].sum(axis=0) <= capacities).all()

@@ -1,4 +1,4 @@
-"""Branch and bound over bidders, which settles an auction of few bidders in milliseconds.
+"""Branch and bound at fixed prices, which is quickest where few bids can win together.
 
 Bundles are packed into 64-bit words, each count in a field with a spare top bit. Subtracting a
 bundle from the supply clears the spare bit of any item that runs short, so one subtraction tests
@@ -7,50 +7,57 @@ a whole word of items.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from _bidlab.jit import kernel
-from auctions.vocabulary.arrays import Bundle, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Values
+from auctions.winners.incumbent import TIE
+from auctions.winners.matrix import NO_BIDS, Rows
 
 Words = NDArray[np.int64]
-Rows = NDArray[np.int64]
-
-TIE = 1e-14  # of the welfare: totals closer than this count as equal
-_MOST_COMPARED = 1_000  # keeps the search for dominated bids linear in the number of bids
 
 
-def pack(units: sparse.csr_array, capacities: Bundle) -> tuple[Words, Words, Words]:
-    """Return the packed bundles, the packed supply with its spare bits set, and those bits."""
-    width = int(capacities.max(initial=1)).bit_length() + 1
-    word, field = np.divmod(np.arange(capacities.size), 63 // width)
-    places = sparse.csr_array(
-        (1 << field * width, word, np.arange(capacities.size + 1)),
-        shape=(capacities.size, word.max(initial=0) + 1),
+def enumerate_bids(
+    owners: Rows,
+    bundles: Bundles,
+    supply: Bundle,
+    gains: Values,
+    prices: Values,
+    to_beat: float,
+    budget: int,
+) -> tuple[Rows, bool]:
+    """Find the best bids whose gains exceed `to_beat`, if any; say whether the search finished.
+
+    Each bid must fit the supply. The `budget` counts tests of one word of a bid.
+    """
+    if not owners.size:
+        return NO_BIDS, True
+    utilities = gains - bundles @ prices
+    order = np.lexsort((-utilities, owners))
+    won, finished = _search(
+        np.unique(owners[order], return_inverse=True)[1],
+        *_pack(bundles[order], supply),
+        gains[order],
+        utilities[order],
+        float(prices @ supply),
+        to_beat,
+        TIE * max(to_beat, gains.max()),
+        budget,
     )
-    spare = np.full(capacities.size, 1 << width - 1) @ places
-    return (units @ places).toarray(), capacities @ places + spare, spare
+    return order[won], finished
+
+
+def _pack(bundles: Bundles, supply: Bundle) -> tuple[Words, Words, Words]:
+    """Return the packed bundles, the packed supply with its spare bits set, and those bits."""
+    width = int(supply.max(initial=1)).bit_length() + 1
+    fields = 63 // width
+    counts = np.vstack([bundles, supply, np.full(supply.size, 1 << width - 1)])
+    shifted = counts << np.arange(supply.size) % fields * width
+    words = np.ascontiguousarray(np.add.reduceat(shifted, np.arange(0, supply.size, fields), 1))
+    return words[:-2], words[-2] + words[-1], words[-1]
 
 
 @kernel()
-def undominated(owners: Rows, bundles: Words, spare: Words) -> NDArray[np.bool_]:
-    """Mark the bids that contain no earlier bid of their owner. Each owner's best come first."""
-    keep = np.ones(owners.size, dtype=np.bool_)
-    first = 0
-    for bid in range(owners.size):
-        if owners[bid] != owners[first]:
-            first = bid
-        for better in range(first, min(bid, first + _MOST_COMPARED)):
-            short = 0
-            for word in range(spare.size):
-                short |= ~(bundles[bid, word] + spare[word] - bundles[better, word]) & spare[word]
-            if short == 0:
-                keep[bid] = False
-                break
-    return keep
-
-
-@kernel()
-def branch_and_bound(
+def _search(
     owners: Rows,
     bundles: Words,
     supply: Words,
@@ -62,7 +69,7 @@ def branch_and_bound(
     tolerance: float,
     budget: int,
 ) -> tuple[Rows, bool]:
-    """Find the best bids whose gains exceed `to_beat`, if any; say whether the search finished.
+    """Search depth first, one bidder to a level.
 
     `utilities` are the gains less the bundles' cost at any non-negative prices, at which the
     supply costs `supply_cost`. Bids are sorted by owner, then by falling utility. No allocation
@@ -70,7 +77,7 @@ def branch_and_bound(
     gain. A node keeps the bids that still fit, and that both bounds leave hope for.
     """
     n_bids, levels = owners.size, owners[-1] + 3
-    stack = np.empty(min(n_bids * (levels + 1), 4 * n_bids + 1_000_000), dtype=np.int64)
+    stack = np.empty(min(n_bids * (levels + 1), 4 * n_bids + 10_000_000), dtype=np.int64)
     # A level's open bids are stack[start:end]; those of its branching bidder are [first:last].
     start, end = np.zeros(levels, dtype=np.int64), np.zeros(levels, dtype=np.int64)
     first, last = np.zeros(levels, dtype=np.int64), np.zeros(levels, dtype=np.int64)

@@ -1,0 +1,165 @@
+"""The exact search of one part. It takes steps of counted work, so no clock decides its result."""
+
+from collections.abc import Iterator
+from math import fsum, prod
+from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+
+from auctions.vocabulary.arrays import Values
+from auctions.winners import milp
+from auctions.winners.enumeration import enumerate_bids
+from auctions.winners.incumbent import Incumbent
+from auctions.winners.local import annealed, improve
+from auctions.winners.matrix import NO_BIDS, Rows
+from auctions.winners.parts import Part, split
+from auctions.winners.relaxation import relax, round_off, row_prices
+from auctions.winners.simplex import optimise, with_gains
+from auctions.winners.table import tabulate
+from auctions.winners.tree import branch
+
+MAX_ROWS = 1_500  # for our simplex method, whose dense inverse then takes 18 MB
+MAX_STATES = 4_000_000  # of the table
+# Work is counted in entries visited, each of which takes about a nanosecond.
+FIRST_EFFORT = 2_000_000
+STEP = 50_000_000  # between two reports
+HEAD_START = 200_000_000  # of the exact methods: most auctions end before local search begins
+LOCAL_EFFORT = 5e9  # beyond this, local search does at most a tenth of the tree's work
+PATIENCE = 2e12  # times the relaxation's gap, taken as at most 3%: then HiGHS takes over
+
+_EVEN_GAP = 0.015  # at which local search does as much work as the tree
+_FEW = 5  # winners: with more, enumeration that has failed once is hopeless
+_SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
+
+
+class Found(NamedTuple):
+    """Bids that fit together, and the most by which any others gain more."""
+
+    bids: Rows
+    shortfall: float
+    proven: bool
+
+
+def solve(part: Part, gains: Values, start: Rows, deadline: float = np.inf) -> Found:
+    """Return the last result of `search`, or the first after the `deadline` of `time.monotonic`."""
+    return next(
+        each for each in search(part, gains, start) if each.proven or monotonic() >= deadline
+    )
+
+
+def search(part: Part, gains: Values, start: Rows = NO_BIDS) -> Iterator[Found]:
+    """Yield ever better results, the last of which is proven.
+
+    Parameters
+    ----------
+    gains
+        The part's own, or others that lower all bids of an owner by one amount, or to nothing.
+    start
+        Bids that fit together. Only a better allocation replaces them.
+    """
+    best, least = Incumbent(gains, start[gains[start] > 0]), np.inf
+    for bound in _bounds(part, best) if best.gains.max() > 0 else ():
+        least = min(least, bound, part.priced(gains, np.zeros(part.n_items))[0])
+        yield Found(best.bids, max(least - best.gain, 0.0), False)
+
+    won, small = best.bids[gains[best.bids] > 0], (gains > 0) & (gains < _SMALL * best.gain)
+    if small.any():
+        won = won[~small[won]]
+        rest = np.flatnonzero(small & ~np.isin(part.owners, part.owners[won]))
+        left = part.capacities - part.units[won].sum(axis=0)
+        uncontested, pieces = split(part.owners[rest], part.units[rest], left, gains[rest])
+        won = np.append(won, rest[uncontested])
+        for piece in pieces:
+            for found in search(piece, piece.gains):
+                if not found.proven:
+                    yield Found(best.bids, _SMALL * best.gain * rest.size, False)
+            won = np.append(won, rest[piece.bids[found.bids]])
+    yield Found(won, 0.0, True)
+
+
+def _bounds(part: Part, best: Incumbent) -> Iterator[float]:
+    """Raise `best` to the optimum, and yield bounds on that along the way."""
+    if part.matrix.supply.size > MAX_ROWS:
+        return (yield from _large(part, best))
+    if part.root is None:
+        root = relax(part.matrix, part.gains)
+        for _ in range(1_000):  # lest it cycle
+            bound, work = optimise(root, -np.inf, STEP)
+            if work < STEP:
+                break
+            best.offer(round_off(root)[0])
+            yield bound  # which holds for lower gains too
+        part.root = root
+    lp = with_gains(part.root, best.gains)
+    bound, _ = optimise(lp, best.cutoff, 20 * STEP)
+    if bound > best.cutoff:
+        best.offer(round_off(lp)[0])
+    if bound <= best.cutoff:
+        return
+
+    prices, shares = row_prices(lp, part.matrix), np.fmax(lp.shares[: part.bids.size], 0)
+    tree, local = branch(lp, best), improve(part, best, prices, shares)
+    prices, effort, reported, spent = prices[: part.n_items], 0, 0, 0
+    earned, spent_locally = 0.0, 0
+    for work, ceiling in tree:
+        # Methods that are quick on some auctions and hopeless on others get growing allowances.
+        if (spent := spent + work) >= effort:
+            effort = max(4 * effort, FIRST_EFFORT)
+            if _shortcut(part, best, prices, effort):
+                return
+        if spent > HEAD_START:  # the wider the gap, the further off is a proof
+            earned += work * min(((1 - best.gain / ceiling) / _EVEN_GAP) ** 2, 4)
+        while spent_locally < min(earned, LOCAL_EFFORT + spent / 10):
+            spent_locally += next(local)
+            yield ceiling
+        if spent >= reported + STEP:
+            reported = spent
+            yield ceiling
+        if spent > HEAD_START + PATIENCE * min(1 - best.gain / bound, 0.03):
+            break
+    else:
+        return
+    # A small gap that branching does not close is a case for cutting planes.
+    tree.close()
+    yield from milp.finish(part, best, prices)
+
+
+def _large(part: Part, best: Incumbent) -> Iterator[float]:
+    """Search a part that has too many rows for a dense inverse, with prices from HiGHS."""
+    prices, shares = yield from milp.relaxed(part, best)
+    item_prices = prices[: part.n_items]
+    bound = part.priced(best.gains, item_prices)[0]
+    if bound > best.cutoff and not _shortcut(part, best, item_prices, STEP):
+        yield bound
+        annealed(part, best, prices, shares, np.random.default_rng(0))
+        yield from milp.finish(part, best, item_prices)
+
+
+def _shortcut(part: Part, best: Incumbent, prices: Values, effort: int) -> bool:
+    """Try to finish within `effort`, by the table or by enumeration. Return whether that worked."""
+    sure, bids = part.open_bids(best.gains, prices, best.gain)
+    if effort > 20 * STEP or bids.size * part.n_items > STEP:  # neither can be interrupted
+        return False
+    left = part.capacities - part.units[sure].sum(axis=0) if sure.size else part.capacities
+    if (left < 0).any():
+        return True
+    bundles = part.units[bids].toarray()
+    fitting = (bundles <= left).all(axis=1)
+    bids, bundles = bids[fitting], bundles[fitting]
+    scarce = bundles.sum(axis=0) > left
+    owners, gains = part.owners[bids], best.gains[bids]
+    bundles, left, prices = bundles[:, scarce], left[scarce], prices[scarce]
+
+    states = prod((left + 1).tolist())
+    # A bid costs the table as much in Python as 10,000 states do.
+    if 1 < states <= MAX_STATES and bids.size * (states + 10_000) <= effort:
+        won, finished = tabulate(owners, bundles, left, gains), True
+    elif effort > FIRST_EFFORT and best.bids.size > _FEW:
+        return False
+    else:
+        to_beat = fsum([*best.gains[best.bids].tolist(), *(-best.gains[sure]).tolist()])
+        budget = min(effort // 4, 2 * STEP)
+        won, finished = enumerate_bids(owners, bundles, left, gains, prices, to_beat, budget)
+    best.offer(np.append(sure, bids[won]))
+    return finished
