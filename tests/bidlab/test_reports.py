@@ -114,6 +114,6 @@ def test_a_failed_run_sets_the_exit_status_and_is_reported(tmp_path, capsys, mon
     assert "seed 1 failed: SolverError: no luck" in capsys.readouterr().err
     assert "no luck" in bidlab.report(tmp_path).page.read_text("utf-8")
 
-    monkeypatch.setattr("auctions.payments.settle", stuck)
+    monkeypatch.setattr("bidlab.solve.run.search_winners", stuck)
     assert main(["solve", str(Path(__file__).parents[2] / "examples" / "sealed_bids.csv")]) == 1
     assert capsys.readouterr().err == "bidlab: the solver failed: no luck\n"
