@@ -121,8 +121,8 @@ def _shared_economies(
     crowds = defaultdict(list)
     for bid in won.tolist() if won.size >= _CROWD else ():
         entries = slice(starts[bid], starts[bid + 1])
-        bundle = zip(rows[entries].tolist(), units[entries].tolist(), strict=True)
-        crowds[tuple(each for each in bundle if each[0] < part.n_items)].append(bid)
+        needs = zip(rows[entries].tolist(), units[entries].tolist(), strict=True)
+        crowds[tuple(each for each in needs if each[0] < part.n_items)].append(bid)
     for bundle, crowd in crowds.items():
         if len(crowd) >= _CROWD and monotonic() < deadline:
             more = supply.copy()

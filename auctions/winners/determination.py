@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 from scipy import sparse
 
-from auctions.vocabulary.arrays import Values, check_amounts
+from auctions.vocabulary.arrays import Bundles, Values, check_amounts
 from auctions.vocabulary.bids import Bids, Winners
 from auctions.vocabulary.market import Market
 from auctions.winners.matrix import NO_BIDS, Rows
@@ -90,7 +90,7 @@ def _serve_even_bids(market: Market, bids: Bids, gains: Values, won: Rows, deadl
         return won
     even &= ~np.isin(bids.bidders, bids.bidders[won])
     left = market.capacities - bids.bundles[won].sum(axis=0)
-    steps = Packing(bids.bidders, sparse.csr_array(bids.bundles), left, bids.values * even).search()
+    steps = Packing(bids.bidders, _sparse(bids.bundles), left, bids.values * even).search()
     return np.union1d(won, next(s.bids for s in steps if s.proven or monotonic() >= deadline))
 
 
@@ -116,4 +116,11 @@ def surpluses(market: Market, bids: Bids) -> Values:
 
 def pack_bids(market: Market, bids: Bids, gains: Values, kept: Rows = NO_BIDS) -> Packing:
     """Split the bids into the parts that are solved apart. The `kept` stay even if dominated."""
-    return Packing(bids.bidders, sparse.csr_array(bids.bundles), market.capacities, gains, kept)
+    return Packing(bids.bidders, _sparse(bids.bundles), market.capacities, gains, kept)
+
+
+def _sparse(bundles: Bundles) -> sparse.csr_array:
+    """Do as ``csr_array(bundles)`` does, several times as fast."""
+    bids, items = np.divmod(np.flatnonzero(bundles != 0), bundles.shape[1])
+    starts = np.searchsorted(bids, np.arange(len(bundles) + 1))
+    return sparse.csr_array((bundles[bids, items].astype(np.int64), items, starts), bundles.shape)

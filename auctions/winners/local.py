@@ -15,10 +15,12 @@ from auctions.winners.parts import Part
 from auctions.winners.relaxation import narrow, relax
 from auctions.winners.tree import branch
 
-# These five were chosen on the CATS distributions.
+# These were chosen on the CATS distributions.
 _RESALE = 0.75  # of its price: what an unsold unit counts for while annealing
-_TEMPERATURES = np.geomspace(0.07, 0.03, 10)  # of the mean gain of a winning bid
-_MOVES = 4_000_000  # of one annealing, which takes about 0.1 s
+_TEMPERATURES = np.geomspace(0.065, 0.038, 10)  # of the mean gain of a winning bid
+_CANDIDATES = 2  # bids to anneal, for each one in the relaxation's solution
+MOVES = 1_000_000  # of the first annealing
+_CLOSE = 0.98  # of the incumbent: a lower result of annealing is a poor one
 _NODES = 20  # of the search in one neighbourhood
 _PATIENCE = 10  # neighbourhoods without gain, after which a winner is forced out
 
@@ -26,18 +28,17 @@ _MOVE_WORK = 25  # of one move, in the units of the simplex method's work
 
 
 def annealed(
-    part: Part, best: Incumbent, prices: Values, shares: Values, rng: np.random.Generator
-) -> int:
-    """Offer `best` the result of one annealing, and return the work done."""
-    gains, costs = best.gains, part.needs @ prices
-    # The half that loses most at these prices hardly ever wins.
-    profits = np.where(gains > 0, gains - costs, -np.inf)
-    bids = np.flatnonzero((profits >= min(np.median(profits), -1e-9 * gains.max())) & (gains > 0))
-    temperatures = _TEMPERATURES * (gains @ shares) / shares.sum()
-    sweeps = 1 + min(_MOVES // (temperatures.size * bids.size), bids.size)
+    part: Part, gains: Values, prices: Values, shares: Values, moves: int, rng: np.random.Generator
+) -> Rows:
+    """Return the result of one annealing, among the bids that lose least at the prices."""
+    bids = np.flatnonzero(gains > 0)
+    costs = part.needs @ prices
+    bids = bids[np.argsort((costs - gains)[bids], kind="stable")]
+    bids = np.sort(bids[: 1 + _CANDIDATES * np.count_nonzero(shares > 0)])
+    temperatures = _TEMPERATURES * (gains @ shares) / max(shares.sum(), 1)
+    sweeps = 1 + min(moves // (temperatures.size * bids.size), 10 * bids.size)
     scores = gains - _RESALE * costs
-    best.offer(anneal(part.matrix, gains, scores, bids, temperatures, sweeps, new_seed(rng)))
-    return _MOVE_WORK * sweeps * temperatures.size * bids.size
+    return anneal(part.matrix, gains, scores, bids, temperatures, sweeps, new_seed(rng))
 
 
 def improve(part: Part, best: Incumbent, prices: Values, shares: Values) -> Iterator[int]:
@@ -48,11 +49,18 @@ def improve(part: Part, best: Incumbent, prices: Values, shares: Values) -> Iter
     """
     rng = np.random.default_rng(0)  # fixed, so that the same bids give the same winners
     blank, walk, seen = relax(part.matrix, best.gains), copy(best), best.gain
-    size, stale, spent, due = 0.5, 0, 0, 0
+    size, moves, stale, spent, due = 0.5, MOVES, 0, 0, 0
     for step in count():
         if spent >= due:
-            yield (work := annealed(part, best, prices, shares, rng))
-            due = spent + work * (1 if best.gain > seen else 6)
+            found = annealed(part, best.gains, prices, shares, moves, rng)
+            yield (work := _MOVE_WORK * moves)
+            # While annealing keeps up, it gets longer runs and most of the work.
+            keeps_up = best.gains[found].sum() > _CLOSE * best.gain
+            best.offer(found)
+            due = spent + (work // 3 if keeps_up else 10 * work)
+            if keeps_up:
+                moves = min(2 * moves, 16 * MOVES)
+                walk.reset(found)
         if best.gain > seen:
             walk.reset(best.bids)
         won, before, refused = walk.bids, walk.gain, NO_BIDS

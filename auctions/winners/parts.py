@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from _bidlab.jit import kernel
-from auctions.vocabulary.arrays import Bundle, Values
+from auctions.vocabulary.arrays import Bundle, Bundles, Values
 from auctions.winners.matrix import NO_BIDS, Mask, Matrix, Rows
 from auctions.winners.relaxation import Relaxation
 
@@ -43,9 +43,13 @@ class Part:
         return sparse.csr_array((units, rows, starts), shape=(self.bids.size, supply.size))
 
     @cached_property
-    def units(self) -> sparse.csr_array:
-        """What each bid takes of each item."""
-        return self.needs[:, : self.n_items]
+    def bundles(self) -> Bundles:
+        """What each bid takes of each item, as a dense array."""
+        starts, rows, units, _ = self.matrix
+        bids, items = np.repeat(np.arange(self.bids.size), np.diff(starts)), rows < self.n_items
+        bundles = np.zeros((self.bids.size, self.n_items), dtype=np.int64)
+        bundles[bids[items], rows[items]] = units[items]
+        return bundles
 
     def fits(self, bids: Rows) -> bool:
         """Tell whether these bids can win together."""
@@ -56,7 +60,9 @@ class Part:
 
         The choices are to accept a bid, and to give its owner nothing.
         """
-        utilities = gains - self.units @ prices
+        starts, rows, units, supply = self.matrix
+        costs = units * np.append(prices, np.zeros(supply.size - prices.size))[rows]
+        utilities = gains - np.add.reduceat(costs, starts[:-1])
         firsts = np.flatnonzero(np.diff(self.owners, prepend=-1))
         tops = np.maximum(np.maximum.reduceat(utilities, firsts), 0)
         bound = fsum((prices * self.capacities).tolist()) + fsum(tops.tolist())

@@ -11,7 +11,7 @@ from auctions.vocabulary.arrays import Values
 from auctions.winners import milp
 from auctions.winners.enumeration import enumerate_bids
 from auctions.winners.incumbent import Incumbent
-from auctions.winners.local import annealed, improve
+from auctions.winners.local import MOVES, annealed, improve
 from auctions.winners.matrix import NO_BIDS, Rows
 from auctions.winners.parts import Part, split
 from auctions.winners.relaxation import relax, round_off, row_prices
@@ -29,6 +29,7 @@ LOCAL_EFFORT = 5e9  # beyond this, local search does at most a tenth of the tree
 PATIENCE = 2e12  # times the relaxation's gap, taken as at most 3%: then HiGHS takes over
 
 _EVEN_GAP = 0.015  # at which local search does as much work as the tree
+_MOST_CELLS = 10_000_000  # bids times items, for the shortcuts
 _FEW = 5  # winners: with more, enumeration that has failed once is hopeless
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
 
@@ -60,15 +61,15 @@ def search(part: Part, gains: Values, start: Rows = NO_BIDS) -> Iterator[Found]:
     """
     best, least = Incumbent(gains, start[gains[start] > 0]), np.inf
     for bound in _bounds(part, best) if best.gains.max() > 0 else ():
-        least = min(least, bound, part.priced(gains, np.zeros(part.n_items))[0])
+        least = min(least, part.priced(gains, np.zeros(part.n_items))[0], bound)
         yield Found(best.bids, max(least - best.gain, 0.0), False)
 
     won, small = best.bids[gains[best.bids] > 0], (gains > 0) & (gains < _SMALL * best.gain)
     if small.any():
-        won = won[~small[won]]
+        won, units = won[~small[won]], part.needs[:, : part.n_items]
         rest = np.flatnonzero(small & ~np.isin(part.owners, part.owners[won]))
-        left = part.capacities - part.units[won].sum(axis=0)
-        uncontested, pieces = split(part.owners[rest], part.units[rest], left, gains[rest])
+        left = part.capacities - units[won].sum(axis=0)
+        uncontested, pieces = split(part.owners[rest], units[rest], left, gains[rest])
         won = np.append(won, rest[uncontested])
         for piece in pieces:
             for found in search(piece, piece.gains):
@@ -132,34 +133,29 @@ def _large(part: Part, best: Incumbent) -> Iterator[float]:
     bound = part.priced(best.gains, item_prices)[0]
     if bound > best.cutoff and not _shortcut(part, best, item_prices, STEP):
         yield bound
-        annealed(part, best, prices, shares, np.random.default_rng(0))
+        best.offer(annealed(part, best.gains, prices, shares, 4 * MOVES, np.random.default_rng(0)))
         yield from milp.finish(part, best, item_prices)
 
 
 def _shortcut(part: Part, best: Incumbent, prices: Values, effort: int) -> bool:
-    """Try to finish within `effort`, by the table or by enumeration. Return whether that worked."""
+    """Try to finish within `effort`, by enumeration or by the table. Return whether that worked."""
+    if effort > 20 * STEP or part.bids.size * part.n_items > _MOST_CELLS:  # steps must stay short
+        return False
     sure, bids = part.open_bids(best.gains, prices, best.gain)
-    if effort > 20 * STEP or bids.size * part.n_items > STEP:  # neither can be interrupted
-        return False
-    left = part.capacities - part.units[sure].sum(axis=0) if sure.size else part.capacities
-    if (left < 0).any():
+    if ((left := part.capacities - part.bundles[sure].sum(axis=0)) < 0).any():
         return True
-    bundles = part.units[bids].toarray()
-    fitting = (bundles <= left).all(axis=1)
-    bids, bundles = bids[fitting], bundles[fitting]
-    scarce = bundles.sum(axis=0) > left
-    owners, gains = part.owners[bids], best.gains[bids]
-    bundles, left, prices = bundles[:, scarce], left[scarce], prices[scarce]
+    bids = bids[(part.bundles[bids] <= left).all(axis=1)]
+    scarce = part.bundles[bids].sum(axis=0) > left
+    problem = part.owners[bids], part.bundles[bids][:, scarce], left[scarce], best.gains[bids]
 
-    states = prod((left + 1).tolist())
-    # A bid costs the table as much in Python as 10,000 states do.
-    if 1 < states <= MAX_STATES and bids.size * (states + 10_000) <= effort:
-        won, finished = tabulate(owners, bundles, left, gains), True
-    elif effort > FIRST_EFFORT and best.bids.size > _FEW:
-        return False
-    else:
+    if effort == FIRST_EFFORT or best.bids.size <= _FEW:
         to_beat = fsum([*best.gains[best.bids].tolist(), *(-best.gains[sure]).tolist()])
-        budget = min(effort // 4, 2 * STEP)
-        won, finished = enumerate_bids(owners, bundles, left, gains, prices, to_beat, budget)
-    best.offer(np.append(sure, bids[won]))
+        won, finished = enumerate_bids(*problem, prices[scarce], to_beat, effort // 8)
+        best.offer(np.append(sure, bids[won]))
+        if finished:
+            return True
+    states = prod((left[scarce] + 1).tolist())
+    # A bid costs the table as much in Python as 10,000 states do.
+    if finished := 1 < states <= MAX_STATES and bids.size * (states + 10_000) <= effort:
+        best.offer(np.append(sure, bids[tabulate(*problem)]))
     return finished

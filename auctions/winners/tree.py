@@ -43,7 +43,7 @@ def branch(lp: Relaxation, best: Incumbent) -> Generator[tuple[int, float], None
         # Of the bids that win in part, take the one that gains most. If none does, the largest.
         shares = lp.shares[:size]
         doubt = np.fmax(shares * (shares < 1 - 1e-6), 1e-6) * lp.gains[:size]
-        column = np.where(lp.allowed[:size], doubt, -1.0).argmax(keepdims=True)
+        column = np.where(lp.allowed[:size], doubt, -1.0).argmax(0, keepdims=True)
         for accepted, refused in (NO_BIDS, column), (column, NO_BIDS):
             child = narrow(lp, accepted, refused, bound - best.cutoff)
             its_bound, its_work = optimise(child, best.cutoff, _NODE_BUDGET)

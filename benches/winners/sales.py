@@ -81,7 +81,7 @@ def easy():
             size,
             *(timed(sale(n, np.random.default_rng(1)), "vcg") for n in (size, 10 * size)),
         ]
-        for sale, size in [(seats, 1000), (lots, 100), (lots, 500), (bonds, 50)]
+        for sale, size in [(seats, 1000), (lots, 100), (lots, 500), (bonds, 10)]
     )
     table("CPU seconds with VCG", ["Sale", "Size", "That size", "Ten times that"], rows)
 
