@@ -39,12 +39,12 @@ class Tatonnement:
 
 
 def tuned(domain, rounds):
-    """Return the tâtonnement that loses least on seeds 1-10, of six around the true unit value."""
+    """Return the tâtonnement that loses least on seeds 1-5, of six around the true unit value."""
     first = domains.load(domain, 1)
     unit = first.optimum().welfare / first.market.capacities.sum()
     rules = {str(k): Tatonnement(unit / 2.5**k) for k in range(-1, 5)}
     compared = [{"name": name, "price_rule": rule} for name, rule in rules.items()]
-    faced = {"domain": domain, "clock_rounds": rounds, "seeds": "1-10", "out": OUT / "tuning"}
+    faced = {"domain": domain, "clock_rounds": rounds, "seeds": "1-5", "out": OUT / "tuning"}
     runs = bidlab.sweep("auction", *compared, **CLOCK, **faced)
     return rules[runs.groupby("setting")["efficiency_loss"].mean().idxmin()]
 
@@ -75,7 +75,7 @@ def by_world(result):
 
 @app.command
 def compare(names: str, /, *markets: str, seeds: str, rounds: int = 100, conduct: str = "truthful"):
-    """Run rules, with commas between, on some domains or on all. Test each against the first."""
+    """Run rules, with commas between, on some domains or on all. The report pairs them by seed."""
     for domain in markets or domains.DOMAINS:
         known, folder = rules(domain, rounds), OUT / f"{domain}-{rounds}-{conduct}-{seeds}"
         compared = [{"name": name, **known[name]()} for name in names.split(",") if name in known]

@@ -34,7 +34,7 @@ _CLIMB, _ASCENT = 0.25, 0.75  # the share of the rounds in which prices can cros
 # Under an eligibility rule, too low a price can be mended later and too high a one cannot.
 _SAFE_PACE = math.log(2)
 _LEAST_RISE = 1e-3  # of the reserve; at that pace, a short clock has no rounds for less
-_SETTLING = 50  # rounds until the scatter is full: a market that can clear has mostly done so
+_SETTLING = 50  # rounds until the scatter is full; any sooner, it blurs the search for the scale
 _STEEPEST = 2.0  # tilt; a steeper prior would sit on a single level
 
 
