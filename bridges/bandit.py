@@ -13,9 +13,9 @@ from multiscale.checks import Seed
 from multiscale.pricing.algorithms import DEFAULT_POSTED, Algorithm
 
 _SEARCH = 1 / 3  # of the rounds: alone, no pricer settles within 100 rounds on so wide a range
-_UNDER_DEMAND = 1.0, 0.6  # in those rounds; selling out is weaker news than over-demand
-_MENU = np.geomspace(0.9, 2, 8)  # as multiples of the markup found
-_COST = 0.8  # likewise; without one, a pricer is content with prices at which bids do not fit
+_UNDER_DEMAND = 1.0, 1.0  # in those rounds; selling out is weaker news than over-demand
+_MENU = np.geomspace(0.8, 1.6, 8)  # as multiples of the markup found
+_COST = 0.7  # likewise; without one, a pricer is content with prices at which bids do not fit
 _LEAST_MARKUP = 1e-28  # so that every margin is one that a menu allows
 
 

@@ -13,7 +13,6 @@ from auctions import Clock, Market, part
 from auctions.prices.rule import State
 from auctions.vocabulary.arrays import MAX_AMOUNT, Prices
 from bridges.signals import (
-    HURRY,
     all_rounds,
     ascending_signals,
     clock_signals,
@@ -84,7 +83,7 @@ class MultiScaleClock:
     learner: str | Callable[..., Any] = "prod"
     rate: float | None = None
     tilt: float | None = None
-    under_demand: tuple[float, float] = 0.75, 0.22
+    under_demand: tuple[float, float] = 0.9, 0.38
     scatter: float = 0.4
 
     def __post_init__(self) -> None:
@@ -169,7 +168,7 @@ class MultiScaleClock:
             rate = min(rate, math.expm1(pace))
             rates = np.full(clock.market.n_items, rate)
         else:
-            pace = span / (_CLIMB * rounds) * haste(rounds) ** HURRY
+            pace = span / (_CLIMB * rounds) * haste(rounds) ** (1 / 3)  # a short clock hurries
             rates = item_rates(rate, clock.market.capacities, rounds)
         return rates, min(math.log1p(rate) / pace, _STEEPEST) if self.tilt is None else self.tilt
 

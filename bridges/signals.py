@@ -9,8 +9,9 @@ from multiscale.checks import Floats
 Units = NDArray[np.int64]
 
 USUAL_ROUNDS = 100  # for which the settings are stated; a shorter clock must hurry
-HURRY = 1 / 3  # the power of its haste by which a short clock climbs, and turns back, faster
-_SPARE = 0.75  # of a unit: left unsold, it is no sign of too high a price
+_CROWDED = 0.15  # the share of items that are over-demanded in a typical late round
+_FIT = 2.3  # the weight of under-demand falls tenfold as that share goes from 0 to 1
+_SPARE = 0.95  # of one of a few units: left unsold, it is no sign of too high a price
 _WARY = 0.75  # an ascending clock's greatest signal once somebody has reacted
 _FEW_UNITS = 2  # an item of more has a rate that is lower in proportion
 _LEAST_SHARE = 0.3  # of the rate, at which prices cross the range in two thirds of the usual rounds
@@ -36,7 +37,8 @@ def signals(excess: Units, units: Units, under_demand: Floats | float) -> Floats
 
     Bids fit together only if prices err on the high side, so under-demand has a lower weight.
     """
-    under = under_demand * np.maximum((excess + _SPARE) / (units - _SPARE), -1)
+    spare = _SPARE * np.minimum((_FEW_UNITS + 1) / units, 1)
+    under = under_demand * np.maximum((excess + spare) / (units - spare), -1)
     return np.where(excess < 0, under, np.minimum(excess / units, 1))
 
 
@@ -45,20 +47,15 @@ def clock_signals(clock: Clock, round_: int, under_demand: tuple[float, float]) 
 
     One unit sells over a wide span of prices, and only the top of it draws bids near the values.
     So selling it counts as over-demand, less and less, and its under-demand weighs more in return.
+    Other items' under-demand counts the less, the more items are over-demanded.
     """
-    (first, last), rounds = under_demand, all_rounds(clock)
-    excess, capacities, left = (
-        clock.excess_demand[round_],
-        clock.market.capacities,
-        1 - round_ / rounds,
-    )
-    weight = last * (min(first * haste(rounds) ** HURRY, 1) / last) ** left
+    excess, capacities = clock.excess_demand[round_], clock.market.capacities
+    (first, last), left, single = under_demand, 1 - round_ / all_rounds(clock), capacities == 1
+    weight, crowded = last * (first / last) ** left, np.count_nonzero(excess > 0) / excess.size
+    weights = np.where(single, weight**0.5, min(weight * np.exp(_FIT * (_CROWDED - crowded)), 1))
     # Where even the first round was near balance, a smaller excess must count in full.
     units = np.minimum(np.maximum(np.abs(clock.excess_demand[0]), -(-capacities // 10)), capacities)
-    single = capacities == 1
-    return signals(excess, units, np.where(single, weight**0.5, weight)) + left * (
-        single & (excess == 0)
-    )
+    return signals(excess, units, weights) + left * (single & (excess == 0))
 
 
 def ascending_signals(clock: Clock, round_: int) -> Floats:
