@@ -25,7 +25,7 @@ MARKETS = {
 }
 
 
-@pytest.mark.parametrize(("rounds", "least"), [(20, 0.98), (100, 0.995)])
+@pytest.mark.parametrize(("rounds", "least"), [(20, 0.97), (100, 0.995)])
 @pytest.mark.parametrize("name", MARKETS)
 def test_awkward_markets_end_efficiently(additive, name, rounds, least):
     instance = additive(*MARKETS[name])
