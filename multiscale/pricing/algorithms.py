@@ -89,8 +89,8 @@ Algorithm = str | Callable[..., Learner]
 def build(algorithm: Algorithm, builders: Builders, problem: Problem) -> Any:
     """Return the learner of that name, or the one that a function makes from the ranges.
 
-    A function or class is given the problem's `seed`, `horizon`, `epsilon` and `signed`, where it
-    has such a parameter and no value of its own. One that has its own tuning is given no other.
+    A function or class is given the problem's `seed`, `horizon`, `epsilon`, `prior` and `signed`,
+    where it has such a parameter and no value of its own. One with its own tuning gets no other.
     """
     if callable(algorithm):
         return algorithm(problem.ranges, **_keywords(algorithm, problem))
@@ -113,7 +113,7 @@ def _keywords(algorithm: Callable[..., Learner], problem: Problem) -> dict[str, 
     own = {
         key for key, it in taken.items() if it.default is not None and it.default is not it.empty
     }
-    told = problem.untuned()
+    told = problem.untuned() | {"prior": problem.prior}
     if own.isdisjoint({"horizon", "epsilon", "eta", "gamma", "forgetting"}):
         told |= {"horizon": problem.horizon, "epsilon": problem.epsilon}
     return {key: told[key] for key in told.keys() & taken.keys() - (own - {"signed"})}

@@ -279,3 +279,9 @@ def test_the_import_is_light():
     heavy = "{'torch', 'matplotlib', 'scipy.optimize', 'highspy'}"
     code = f"import sys, multiscale; assert not {heavy} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_an_own_learner_is_given_the_prior_of_an_unbounded_range():
+    buyers = values.lognormal(300, np.random.default_rng(0))
+    named, own = (AuctionPricer(1, algorithm=it, horizon=300, seed=0) for it in ("msmw", MSMW))
+    assert np.array_equal(*(it.run(buyers, trace=True).prices for it in (named, own)))

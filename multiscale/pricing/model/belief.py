@@ -130,8 +130,9 @@ class Belief(Stateful):
         """
         self.cheapest = counts[counts[:, VISITORS] > 0, PRICE].min(initial=self.cheapest)
         self.highest = counts[counts[:, SALES] > 0, PRICE].max(initial=self.highest)
-        counts = pooled(counts)
-        counts = counts[np.random.default_rng(0).permutation(len(counts))]
+        if len(counts) > 1:
+            counts = pooled(counts)
+            counts = counts[np.random.default_rng(0).permutation(len(counts))]
         visitors, sales = counts[:, VISITORS].sum(), counts[:, SALES].sum()
         # Each portion adds half of what is known, and at least one visitor at each price.
         evidence, done = 0.0, 0.0
