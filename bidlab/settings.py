@@ -10,6 +10,8 @@ from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from bidlab.slots import Slot
 
+FOR_TABLES = "sheet", "ignore", "decimal"  # the settings that every reader of tables takes
+
 
 class SettingError(ValueError):
     """A refusal of one setting, which a flag and a sweep file each spell in their own way."""
@@ -79,7 +81,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if (first := next(iter(self)))[1] is None:
-            raise ValueError(f"the {first[0]} is missing")
+            raise ValueError(f"give the {first[0]}. {self.specs()[first[0]].help}")
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:
@@ -123,6 +125,11 @@ class Settings:
         defaults = {each.name: each.default for each in fields(self)}
         return {k: v for k, v in self if k in (keys or defaults) and not _same(v, defaults[k])}
 
+    def refuse(self, who: str, *keys: str) -> None:
+        """Refuse those of these settings that were given, since `who` has no use for them."""
+        if keys and (unused := self.given(*keys)):
+            raise UnusedError(min(unused), who)
+
     def __iter__(self) -> Iterator[tuple[str, Any]]:
         return iter(vars(self).items())
 
@@ -148,8 +155,11 @@ def _name_or_file(value: str | Path, slot: Slot, folder: Path) -> str | Path:
     if isinstance(value, str) and value.lower() in slot.parts:
         return value.lower()
     if not (folder / value).exists():
-        others = f"neither a file nor one of {', '.join(slot.parts)}" if slot.parts else "no file"
-        raise ValueError(f"{str(value)!r:.200} is {others}")
+        if not slot.parts or Path(value).suffix:  # no name has an extension
+            raise ValueError(f"there is no file {str(folder / value)!r:.200}")
+        raise ValueError(
+            f"{str(value)!r:.200} is neither a file nor one of {', '.join(slot.parts)}"
+        )
     return folder / value
 
 
@@ -166,6 +176,7 @@ def file_setting(name: str) -> Any:
     help, parse = {
         "capacities": ("A bid file's units on sale: one number, or like low=6,high=14.", _per_item),
         "reserves": ("The least price of a unit: one number, or like low=6,high=14.", _per_item),
+        "sheet": ("The sheet of a workbook that has several.", None),
         "ignore": ("Columns of a table to leave out, like notes,date.", None),
         "decimal": ("The decimal mark of a table that leaves it open.", None),
     }[name]

@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import partial
@@ -55,12 +56,18 @@ def command(kind: type[Settings], act: Callable[..., Any]) -> Callable[..., Any]
 
     def run(*arguments: str, **flags: Any) -> Any:
         typed = {first.name: arguments} | {key: flags.pop(key) for key in specs if key in flags}
+        own: list[str] = []
         try:
-            return act({k: [*_values(v, specs[k])] for k, v in typed.items() if v != ()}, **flags)
+            given = {k: [*_values(v, specs[k], own)] for k, v in typed.items() if v != ()}
+            return act(given, **flags)
         except SettingError as error:
             negated = "no-" * (getattr(kind, error.setting, None) is True)
             flag = f"--{negated}{error.setting.replace('_', '-')}"
             raise ValueError(error.naming("" if error.setting == first.name else flag)) from None
+        except Exception as error:
+            if not own or isinstance(error, ValueError | OSError | MemoryError):
+                raise
+            raise ValueError(f"with {', '.join(own)}: {_fault(error, own)}") from None
 
     argument = Annotated[str, Parameter(help=specs[first.name].help)]
     parameters = [
@@ -99,14 +106,17 @@ def _as_typed(_: Any, tokens: Any) -> Any:
     return [token.value for token in tokens]
 
 
-def _values(typed: Any, spec: Spec) -> Iterator[Any]:
-    """Yield the values in a flag. Here alone does MODULE:NAME load a user's part."""
+def _values(typed: Any, spec: Spec, own: list[str]) -> Iterator[Any]:
+    """Yield the values in a flag. Here alone does MODULE:NAME load a part, which joins `own`."""
     for word in typed if isinstance(typed, list | tuple) else [typed]:
         if not isinstance(word, str) or (spec.file and Path(word).exists()):
             yield word
             continue
         for value in map(str.strip, word.split(",")) if spec.several else [word]:
-            yield _load(value) if spec.slot and _OWN_PART.fullmatch(value) else value
+            if spec.slot and _OWN_PART.fullmatch(value):
+                own.append(value)
+                value = _load(value)
+            yield value
 
 
 def _load(place: str) -> Any:
@@ -114,5 +124,14 @@ def _load(place: str) -> Any:
         sys.path.append(str(Path.cwd()))
     try:
         return resolve_name(place)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ValueError(f"cannot load {place}: {error}") from None
+    except Exception as error:  # importing runs the user's code
+        raise ValueError(f"cannot load {place}: {_fault(error, [place])}") from None
+
+
+def _fault(error: Exception, own: list[str]) -> str:
+    """Describe an error in one line, with the last place where it passed the user's modules."""
+    modules, where = {each.partition(":")[0] for each in own}, ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") in modules:
+            where = f" ({Path(frame.f_code.co_filename).name}, line {line})"
+    return f"{type(error).__name__}: {error}{where}"

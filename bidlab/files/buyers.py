@@ -98,13 +98,14 @@ def read_buyers(
     stock: str | int | None = None,
     ignore: Sequence[str] = (),
     decimal: str | None = None,
+    sheet: str | None = None,
 ) -> Buyers:
     """Read buyers' values or a shop's records. The keywords are the flags of `bidlab price`."""
     if group is not None and sold is not None:
         raise ValueError("give --group for rounds of bids or --sold for a log of offers, not both")
     if group is None and bidder is not None:
         raise ValueError("--bidder names the bidders within the rounds of --group")
-    table = read_table(path, decimal)
+    table = read_table(path, decimal, sheet=sheet)
     roles = Roles(table, ignore)
     rounds, who, outcomes, money, seen, when, product, *traits = (
         roles.take("", (), name)

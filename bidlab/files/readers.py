@@ -21,6 +21,14 @@ from bidlab.files.text import read_text
 if TYPE_CHECKING:
     from bidlab.files.market_file import MarketFile
 
+_FORMATS = {
+    ".csv": "table",
+    ".xlsx": "table",
+    ".json": "document",
+    ".toml": "document",
+    ".cats": "cats",
+}
+
 
 class FileInstance(Instance):
     """An `Instance` that also has its file's `start_prices`, or None. See `read_instance`."""
@@ -38,6 +46,7 @@ def read_bids(
     reserves: PerItem = None,
     ignore: Sequence[str] = (),
     decimal: str | None = None,
+    sheet: str | None = None,
 ) -> BidFile:
     r"""Read a CATS file, a CATS or JSON export of SATS, or a spreadsheet with one bid to a row.
 
@@ -48,8 +57,8 @@ def read_bids(
         several units of an item and the file does not say how many there are.
     ignore
         Columns of a spreadsheet that do not change what is bid.
-    decimal
-        The decimal mark of a CSV file that leaves it open.
+    decimal, sheet
+        As for `read_table`.
 
     Examples
     --------
@@ -61,7 +70,7 @@ def read_bids(
     >>> settle(file.market, file.bids).payments
     array([0., 5., 3.])
     """
-    file = _read(path, capacities, reserves, ignore, decimal)
+    file = _read(path, capacities, reserves, ignore, decimal, sheet)
     if not isinstance(file, BidFile):
         raise ValueError(f"{path} is a market file, not a bid file; run it with `bidlab auction`")
     return file
@@ -74,6 +83,7 @@ def read_instance(
     reserves: PerItem = None,
     ignore: Sequence[str] = (),
     decimal: str | None = None,
+    sheet: str | None = None,
 ) -> FileInstance:
     r"""Read a market file, or a bid file whose bids then act as the bidders' XOR values.
 
@@ -88,7 +98,7 @@ def read_instance(
     >>> read_instance(path).optimum().welfare
     8.0
     """
-    file = _read(path, capacities, reserves, ignore, decimal)
+    file = _read(path, capacities, reserves, ignore, decimal, sheet)
     if not isinstance(file, BidFile):
         return FileInstance(file.bidders(), file.start_prices)
     market, bids = file.market, file.bids
@@ -102,34 +112,39 @@ def read_instance(
 
 def read_market(path: PathLike) -> Market:
     """Read the public facts in a market file, for a live auction. Its bidders need no values."""
-    return _read(path, None, None, (), None).market
+    return _read(path).market
 
 
 def _read(
     path: PathLike,
-    capacities: PerItem,
-    reserves: PerItem,
-    ignore: Sequence[str],
-    decimal: str | None,
+    capacities: PerItem = None,
+    reserves: PerItem = None,
+    ignore: Sequence[str] = (),
+    decimal: str | None = None,
+    sheet: str | None = None,
 ) -> "BidFile | MarketFile":
-    text, suffix = read_text(path), Path(path).suffix.lower()
-    is_table = suffix in (".csv", ".xlsx")
-    if suffix in (".json", ".toml") or (not is_table and text.lstrip()[0] in "[{"):
+    text, suffix = read_text(path, sheet), Path(path).suffix.lower()
+    kind = _FORMATS.get(suffix) or _format_of(text)
+    if kind != "table" and (ignore or decimal):
+        raise ValueError(f"{path} is no table, and has no use for --ignore or --decimal")
+    if kind == "document":
         from bidlab.files.documents import Document  # late, since tables need no pydantic
         from bidlab.files.market_file import MarketFile
         from bidlab.files.sats_json import read_sats_json
 
         document = Document(path, text, toml=suffix == ".toml")
         if not isinstance(document.content, list):
-            if capacities is not None or ignore:
-                raise ValueError(
-                    f"{path} is a market file; --capacities and --ignore are not for it"
-                )
+            if capacities is not None:
+                raise ValueError(f"{path} is a market file, and has no use for --capacities")
             return MarketFile(document, reserves)
         listing = read_sats_json(document)
-    elif suffix == ".cats" or (not is_table and is_cats(text)):
+    elif kind == "cats":
         listing = read_cats(path, text)
     else:
         named_items = capacities if isinstance(capacities, Mapping) else ()
         listing = read_bid_table(parse_table(path, text, decimal), named_items, ignore)
     return listing.complete(path, capacities, reserves)
+
+
+def _format_of(text: str) -> str:
+    return "document" if text.lstrip()[0] in "[{" else "cats" if is_cats(text) else "table"

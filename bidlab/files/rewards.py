@@ -24,9 +24,10 @@ def read_rewards(
     ignore: Sequence[str] = (),
     ranges: Sequence[float] | None = None,
     decimal: str | None = None,
+    sheet: str | None = None,
 ) -> tuple[NDArray[np.float64], str]:
     """Return the rewards, and what was read. The keywords are the flags of `bidlab regret`."""
-    table = read_table(path, decimal)
+    table = read_table(path, decimal, sheet=sheet)
     roles = Roles(table, ignore)
     actions = list(map(table.position, columns)) if columns else _find_actions(roles)
     roles.free = sorted({*roles.free} - {*actions})

@@ -140,7 +140,7 @@ class Table:
         )
 
 
-def read_table(path: PathLike, decimal: str | None = None) -> Table:
+def read_table(path: PathLike, decimal: str | None = None, *, sheet: str | None = None) -> Table:
     r"""Read a CSV file as a spreadsheet may have saved it, or an .xlsx workbook.
 
     The separator, a title and the header are recognised, and empty rows are passed over. Numbers
@@ -151,6 +151,8 @@ def read_table(path: PathLike, decimal: str | None = None) -> Table:
     decimal
         The decimal mark, "." or ",". It is needed only where a column leaves it open, as with
         nothing but numbers like 1,234.
+    sheet
+        The sheet of a workbook that has several.
 
     Examples
     --------
@@ -159,7 +161,7 @@ def read_table(path: PathLike, decimal: str | None = None) -> Table:
     >>> read_table("sales.csv").numbers("price").tolist()
     [1.5, 1200.0]
     """
-    return parse_table(path, read_text(path), decimal)
+    return parse_table(path, read_text(path, sheet), decimal)
 
 
 def parse_table(path: PathLike, text: str, decimal: str | None) -> Table:

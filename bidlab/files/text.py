@@ -22,14 +22,16 @@ def read_bytes(path: PathLike) -> bytes:
     return data
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, sheet: str | None = None) -> str:
     """Return a UTF-8 file's text, with Unix line ends, composed accents and no byte-order mark.
 
-    A workbook's text is its sheet, with tabs between the cells.
+    A workbook's text is that of `sheet` or of its only one, with tabs between the cells.
     """
     data = read_bytes(path)
     if Path(path).suffix.lower() == ".xlsx":
-        data = _sheet_as_text(path, data).encode()
+        data = _sheet_as_text(path, data, sheet).encode()
+    elif sheet is not None:
+        raise ValueError(f"{path} is no .xlsx workbook, and has no use for --sheet")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
@@ -48,7 +50,7 @@ def read_text(path: PathLike) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _sheet_as_text(path: PathLike, data: bytes) -> str:
+def _sheet_as_text(path: PathLike, data: bytes, name: str | None) -> str:
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     def spell(cell: object) -> object:
@@ -61,13 +63,17 @@ def _sheet_as_text(path: PathLike, data: bytes) -> str:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [it.name for it in book.sheets_metadata if it.visible == SheetVisibleEnum.Visible]
-        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+        # Spreadsheets do not tell the names of sheets apart by letter case.
+        named = [it for it in book.sheet_names if name and it.casefold() == name.casefold()]
+        if name is not None and not named:
+            raise ValueError(f"{path} has no sheet {name!r}; it has {', '.join(map(repr, shown))}")
+        loaded = (book.get_sheet_by_name(it, load_merged_cells=False) for it in named or shown)
         sheets = [sheet for sheet in loaded if sheet.height]
     except CalamineError as error:
         raise ValueError(f"{path} is not a workbook that can be read: {error}") from None
     if len(sheets) > 1:
         names = ", ".join(repr(sheet.name) for sheet in sheets)
-        raise ValueError(f"{path} has the sheets {names}; hide or delete all but one")
+        raise ValueError(f"{path} has the sheets {names}; name one with --sheet")
     text = io.StringIO()
     for sheet in sheets:
         if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:

@@ -127,6 +127,7 @@ def _accounts(prices: Any, sold: Any, pricer: Any, values: Floats, benchmark: Fl
         "cost": menu.cost,
         "low": menu.prices.item(0),
         "high": menu.prices.item(-1),
+        "bounded": menu.bounded,
         "path": {
             "round": ends,
             "price": [each if each < np.inf else None for each in medians],  # None if sold out

@@ -12,7 +12,7 @@ from bidlab.price.advice import advise
 from bidlab.price.settings import ROUNDS, SOURCES, Settings
 from bidlab.runs.inputs import once
 from bidlab.runs.records import RunRecord
-from bidlab.settings import SettingError, UnusedError
+from bidlab.settings import FOR_TABLES, SettingError, UnusedError
 from bidlab.slots import part_name
 from multiscale import PostedPricer
 from multiscale.pricing.algorithms import DEFAULT_POSTED, FULL_INFORMATION, POSTED, SINGLE_SCALE
@@ -21,7 +21,7 @@ from multiscale.scenarios import Scenario
 
 _CHECKED_ROWS = 100
 _FOR_RECORDS = "visitors", "date", "date_order", "horizon"
-_COLUMNS = "column", "group", "bidder", "sold", "by", "ignore", "decimal"
+_COLUMNS = "column", "group", "bidder", "sold", "by", *FOR_TABLES
 _READER = *_COLUMNS, "visitors", "date", "date_order", "features", "cost", "stock"
 _BASELINES = "bandit-msmw", "exp3", "msmw", "hedge"  # the paper's, and their single-scale forms
 _FOR_DRIFT = "discounted-ucb", "discounted-thompson"
@@ -51,36 +51,14 @@ def expand(settings: Settings) -> list[Settings]:
 
 def check(settings: Settings, seed: int) -> None:
     """Refuse what would fail on every seed, by reading the file and playing its first rows."""
+    if settings.prices:
+        settings.refuse("a list of --prices", "low", "high", "ratio")
     if isinstance(source := SOURCES.find(settings.file), Scenario):
-        unused = *_COLUMNS, *_FOR_RECORDS, "experts", "delta", *_unless_posted(settings, "feedback")
-        _refuse(settings, "a scenario", *unused)
-        count = (settings.features or "0")[0]
-        if not count.isdecimal() or 0 < int(count) < source.features:
-            least = source.features or 1
-            raise SettingError("features", f"this scenario takes a number: 0, or {least} or more")
-        _refuse_columns(settings)
+        _check_scenario(settings, source)
         run(replace(settings, rounds=_CHECKED_ROWS), seed)
         return
     data = _buyers(settings, seed)
-    if data.sold is not None:
-        unused = "delta", "experts", *_unless_posted(settings, "feedback")
-        _refuse(
-            settings,
-            "a file of sales",
-            *unused,
-        )
-        _refuse(settings, "an open range", *["ratio"] * (not (settings.low and settings.high)))
-        _refuse(settings, "a file without dates", *["date_order"] * (data.dates is None))
-        _refuse(settings, "a run without a stock", *["horizon"] * (settings.stock is None))
-        if settings.algorithm != DEFAULT_POSTED:
-            raise SettingError("algorithm", "a file of sales holds no values to replay")
-    else:
-        _refuse(settings, "a file of buyers' values", *_FOR_RECORDS)
-        _refuse(settings, "a run without --group", *["experts"] * (data.groups is None))
-        _refuse(
-            settings, "a pricer that sees values", *_unless_posted(settings, "features", "stock")
-        )
-        _refuse(settings, "a run with a stock", *["delta"] * (settings.stock is not None))
+    (_check_values if data.sold is None else _check_records)(settings, data)
     parts = [(None, data)] if data.products is None else list(data.by_product())
     terms = [_with_terms(settings, part, label) for label, part in parts]
     _play(parts[0][1].rows(slice(_CHECKED_ROWS)), terms[0], seed)
@@ -117,10 +95,9 @@ def _buyers(settings: Settings, seed: int) -> Buyers:
     """Return the buyers in a file or an array, or those that a stream draws."""
     source, name = SOURCES.find(settings.file), part_name(settings.file)
     if isinstance(source, Path):
-        _refuse(settings, name, "rounds")
+        settings.refuse(name, "rounds")
         return once(read_buyers, source, **settings.given(*_READER))
-    _refuse(settings, name, *_COLUMNS, *_FOR_RECORDS, "features")
-    _refuse_columns(settings)
+    _check_no_file(settings, name, "features")
     if callable(draw := getattr(source, "draw", source)):
         apart = np.random.SeedSequence(seed, spawn_key=[*b"buyers"])  # from the pricer's numbers
         source = draw(settings.rounds or ROUNDS, np.random.default_rng(apart))
@@ -140,16 +117,45 @@ def _with_terms(settings: Settings, data: Buyers, label: str | None = None) -> S
     return settings
 
 
-def _unless_posted(settings: Settings, *keys: str) -> tuple[str, ...]:
-    return () if replay.seller(settings) is PostedPricer else keys
+def _check_scenario(settings: Settings, market: Scenario) -> None:
+    _check_no_file(settings, "a scenario", "experts", "delta")
+    if settings.feedback == "values":
+        raise UnusedError("feedback", "a scenario")
+    count = (settings.features or "0")[0]
+    if not count.isdecimal() or 0 < int(count) < market.features:
+        least = market.features or 1
+        raise SettingError("features", f"this scenario takes a number: 0, or {least} or more")
 
 
-def _refuse(settings: Settings, who: str, *keys: str) -> None:
-    if keys and (unused := settings.given(*keys)):
-        raise UnusedError(min(unused), who)
+def _check_records(settings: Settings, data: Buyers) -> None:
+    settings.refuse("a file of sales", "delta", "experts")
+    if settings.feedback == "values":
+        raise UnusedError("feedback", "a file of sales")
+    if not (settings.low and settings.high):
+        settings.refuse("an open range", "ratio")
+    if data.dates is None:
+        settings.refuse("a file without dates", "date_order")
+    if settings.stock is None:
+        settings.refuse("a run without a stock", "horizon")
+    if settings.algorithm != DEFAULT_POSTED:
+        raise SettingError("algorithm", "a file of sales holds no values to replay")
 
 
-def _refuse_columns(settings: Settings) -> None:
+def _check_values(settings: Settings, data: Buyers) -> None:
+    settings.refuse("a file of buyers' values", *_FOR_RECORDS)
+    if data.groups is None:
+        settings.refuse("a run without --group", "experts")
+    if replay.seller(settings) is not PostedPricer:
+        settings.refuse("a pricer that sees values", "features", "stock")
+    if settings.stock is not None:
+        settings.refuse("a run with a stock", "delta")
+    name, bounded = settings.algorithm, settings.high or settings.prices
+    if isinstance(name, str) and name in SINGLE_SCALE and not bounded:
+        raise SettingError("high", f"{name} needs it, as it works on the highest price's scale")
+
+
+def _check_no_file(settings: Settings, who: str, *unused: str) -> None:
+    settings.refuse(who, *_COLUMNS, *_FOR_RECORDS, *unused)
     for key, value in settings.given("cost", "stock").items():
         if isinstance(value, str):
             raise SettingError(key, f"should be a number where there is no file, got {value!r:.60}")

@@ -74,6 +74,7 @@ class Settings(Base):
         "features; 0 hides them from the pricer.",
         parse=_features,
     )
+    sheet: str | None = file_setting("sheet")
     ignore: tuple[str, ...] | None = file_setting("ignore")
     decimal: Literal[".", ","] | None = file_setting("decimal")
     cost: float | str | None = setting(

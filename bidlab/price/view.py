@@ -34,6 +34,8 @@ def _show(records: Sequence[RunRecord]) -> Iterator[str | Sheet]:
     for runs in grouped(records, "problem").values():
         yield _replays(runs)
         yield from _effects([run for run in runs if "effects" in run][:1])
+    if not first["bounded"] and len(grouped(records, "algorithm")) > 1:
+        yield "Pass --low and --high to narrow the range and to add the single-scale baselines."
 
 
 def _advice(records: Sequence[RunRecord]) -> Iterator[str | Sheet]:
@@ -56,10 +58,9 @@ def _advice(records: Sequence[RunRecord]) -> Iterator[str | Sheet]:
             ]
         )
     title = f"The price that earns most {'profit' if 'cost' in terms else 'revenue'}"
-    title += (
-        f" from the stock, over the horizon's {'visitors' if first['per_visitor'] else 'rows'}"
-        * ("stock" in terms)
-    )
+    if "stock" in terms:
+        unit = "visitors" if first["per_visitor"] else "rows"
+        title += f" from the stock, over the horizon's {unit}"
     title += ", and the one most worth trying next."
     header = *by, "units sold", "prices tried", *terms, "best price", "90% interval", "next price"
     yield Sheet(title, header, rows, text_columns=len(by))
@@ -92,20 +93,12 @@ def _effects(records: Sequence[RunRecord]) -> Iterator[Sheet]:
     ]
     if rows:
         title = "The factor by which each feature changes the best price"
-        title += (
-            ". The price above is for the values under 'from'."
-            if "next_price" in records[0]
-            else f", as learned under seed {records[0]['seed']}."
-        )
-        header = (
-            *by,
-            "feature",
-            "from",
-            "to",
-            "factor",
-            "90% interval",
-            *["best price"] * ("next_price" in records[0]),
-        )
+        header = [*by, "feature", "from", "to", "factor", "90% interval"]
+        if "next_price" in records[0]:
+            title += ". The price above is for the values under 'from'."
+            header.append("best price")
+        else:
+            title += f", as learned under seed {records[0]['seed']}."
         yield Sheet(title, header, rows, text_columns=len(by) + 3)
 
 
@@ -130,7 +123,8 @@ def _replays(records: Sequence[RunRecord]) -> Sheet:
     seeds = len(records) // len(by_name)
     told = "the buyers' values" if first["feedback"] == "values" else "only whether each offer sold"
     title = f"{first['part']}: " if "part" in first else ""
-    title += f"Pricers chose from {first['low']:.3g} to {first['high']:.3g} and were told {told}."
+    top = f"to {first['high']:.3g}" if first["bounded"] else "up"
+    title += f"Pricers chose from {first['low']:.3g} {top} and were told {told}."
     title += "" if first["stock"] is None else f" They had {first['stock']:,} units."
     if len(grouped(records, "algorithm")) > 1:
         title += " The baselines do not pace them." * (first["stock"] is not None)

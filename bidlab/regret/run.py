@@ -1,5 +1,6 @@
 """One learner against one adversary, or against a user's matrix of rewards."""
 
+import inspect
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,15 @@ from bidlab.files.rewards import read_rewards
 from bidlab.regret.settings import COMPARED, HIGH, ROUNDS, Settings
 from bidlab.runs.inputs import once
 from bidlab.runs.records import RunRecord
-from bidlab.settings import UnusedError
+from bidlab.settings import FOR_TABLES
 from bidlab.slots import call_with, is_stream, part_name
 from multiscale import Menu, adversaries, measure_regret
 from multiscale.adversaries import Adversary
 from multiscale.pricing.algorithms import Problem, build
 
 SHOWN_ACTIONS = 200  # a record lists at most this many, spread evenly
-_FOR_FILES = "columns", "ignore", "decimal"
+_FOR_FILES = "columns", *FOR_TABLES
+_SHAPE = {"actions", "high", "ranges"}
 
 
 def expand(settings: Settings) -> list[Settings]:
@@ -30,6 +32,8 @@ def check(settings: Settings, seed: int) -> tuple[Any, Adversary, str]:
     """Return the learner, the adversary and its description, or refuse the settings."""
     theirs, ours = np.random.SeedSequence(seed).spawn(2)
     adversary, description = _adversary(settings, np.random.default_rng(theirs))
+    if not adversary.signed:
+        settings.refuse(f"{part_name(settings.adversary)}, which deals no losses,", "signed")
     horizon = adversary.rounds if settings.epsilon is None else None
     problem = Problem(adversary.ranges, ours, horizon, settings.epsilon, signed=adversary.signed)
     return build(settings.learner, LEARNERS.parts, problem), adversary, description
@@ -66,19 +70,29 @@ def _adversary(settings: Settings, rng: np.random.Generator) -> tuple[Adversary,
     """Return the adversary that a name, function, array or file gives, and what it is."""
     source, name = ADVERSARIES.find(settings.adversary), part_name(settings.adversary)
     rounds, high, ranges = settings.rounds or ROUNDS, settings.high or HIGH, settings.ranges
+    if ranges:
+        settings.refuse("a list of --ranges", "actions", "high")
     if isinstance(source, Path):
-        source, name = once(read_rewards, source, **settings.given(*_FOR_FILES, "ranges"))
-    elif unused := settings.given(*_FOR_FILES):
-        raise UnusedError(min(unused), name)
-    elif is_stream(draw := getattr(source, "draw", source)):
+        settings.refuse(name, "actions", "high")
+        rewards, read = once(read_rewards, source, **settings.given(*_FOR_FILES, "ranges"))
+        return adversaries.from_matrix(rewards[: settings.rounds], ranges), read
+    settings.refuse(name, *_FOR_FILES)
+
+    used = set[str]()  # the settings that have shaped the actions
+    if is_stream(draw := getattr(source, "draw", source)):
         source = draw(rounds, rng)
     elif callable(source):
+        taken = inspect.signature(source).parameters
+        used = {*_SHAPE} if "ranges" in taken else {*taken}
         scales = np.array(ranges or np.geomspace(1, high, settings.actions))
         offered = {"ranges": scales, "rounds": rounds, "rng": rng, "signed": settings.signed}
         source = call_with(source, needed={"high": high}, **offered, **settings.given("high"))
     if isinstance(source, Adversary):
+        settings.refuse(name, *_SHAPE - used)
         return source, name
     if (dealt := np.atleast_1d(source)[: settings.rounds]).ndim > 1:
+        settings.refuse(name, *{"actions", "high"} - used)
         return adversaries.from_matrix(dealt, ranges), name
+    settings.refuse(name, "actions")
     menu = Menu(prices=ranges) if ranges else Menu(1, high)
     return adversaries.from_values(dealt, menu), f"prices against {name} values"

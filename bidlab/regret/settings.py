@@ -55,5 +55,6 @@ class Settings(Base):
     columns: tuple[str, ...] | None = setting(
         "A file's columns of rewards, like safe,gamble.", role="problem"
     )
+    sheet: str | None = file_setting("sheet")
     ignore: tuple[str, ...] | None = file_setting("ignore")
     decimal: Literal[".", ","] | None = file_setting("decimal")

@@ -70,11 +70,9 @@ def _section(results: Results, baseline: str | None, written: Report) -> Iterato
 
     yield page.heading(view.title)
     yield from map(page.table, shown)
-    for key, spec in view.settings.specs().items():
-        if key in view.settings.for_plots and not any(
-            r.identity.settings.get(key) for _, r in results
-        ):
-            written.notes.append(f"There are more figures for runs with --{key}. {spec.help}")
+    for key in view.settings.for_plots:
+        if not any(run.identity.settings.get(key) for _, run in results):
+            written.notes.append(f"There are more figures for runs with --{key}.")
             yield page.note(written.notes[-1])
     try:
         for name, caption, panels in (

@@ -12,6 +12,7 @@ from auctions.payments.rules import payment_rule
 from auctions.payments.vickrey import vcg_from
 from bidlab.files import read_bids
 from bidlab.reports.terminal import show
+from bidlab.settings import FOR_TABLES
 from bidlab.slots import part_name
 from bidlab.solve.settings import Settings
 from bidlab.solve.table import Sale, record, standing, view
@@ -21,9 +22,7 @@ _QUIET = 2.0  # seconds between two lines of progress
 
 def present(settings: Settings, as_json: bool) -> None:
     """Settle a file, and print the outcome, or as much of it as is known."""
-    file = read_bids(
-        settings.bidfile, **settings.given("capacities", "reserves", "ignore", "decimal")
-    )
+    file = read_bids(settings.bidfile, **settings.given("capacities", "reserves", *FOR_TABLES))
     start = said = monotonic()
     sale, interrupted = None, False
     try:

@@ -24,5 +24,6 @@ class Settings(Base):
     )
     capacities: Any = file_setting("capacities")
     reserves: Any = file_setting("reserves")
+    sheet: str | None = file_setting("sheet")
     ignore: tuple[str, ...] | None = file_setting("ignore")
     decimal: Literal[".", ","] | None = file_setting("decimal")

@@ -434,13 +434,31 @@ def test_workbooks_are_read_like_text(tmp_path):
         ([[["value"], [1], ["#DIV/0!"], [2]]], "line 3.*'#DIV/0!' is not a number"),
         ([[["value"], ["1,234"]]], "--decimal"),
         ([[["value"], [datetime.date(2024, 1, 5)]]], "line 2.*not a number"),
-        ([[["value"], [1]], [["value"], [2]]], "hide or delete all but one"),
+        ([[["value"], [1]], [["value"], [2]]], "name one with --sheet"),
         ([], "is empty"),
     ],
 )
 def test_faults_in_workbooks_are_named(tmp_path, sheets, message):
     with pytest.raises(ValueError, match=message):
         read_table(workbook(tmp_path / "t.xlsx", *sheets)).numbers("value")
+
+
+@pytest.mark.parametrize(
+    ("command", "rows", "key", "expected"),
+    [
+        ("price", [["value"], [4], [9]], "best_price", 9),
+        ("regret --learner hedge --seeds 1", [["a", "b"], [1, 5], [3, 2]], "best_total", 7),
+        ("solve", [["bidder", "lot", "bid"], ["ann", "A", 8], ["bob", "A", 5]], "revenue", 5),
+    ],
+)
+def test_a_flag_names_the_sheet(tmp_path, capsys, write, command, rows, key, expected):
+    line = [*command.split(), str(workbook(tmp_path / "t.xlsx", [["value"], [1]], rows)), "--json"]
+    assert main([*line, "--sheet", "SHEET2"]) == 0
+    assert json.loads(capsys.readouterr().out)[key] == expected
+    assert main([*line, "--sheet", "May"]) == 2
+    assert "no sheet 'May'; it has 'Sheet', 'Sheet1', 'Sheet2'" in capsys.readouterr().err
+    assert main([*command.split(), str(write("value / 1")), "--sheet", "May"]) == 2
+    assert "no use for --sheet" in capsys.readouterr().err
 
 
 def test_a_file_that_is_no_workbook_is_refused(write):

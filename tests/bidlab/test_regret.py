@@ -42,7 +42,7 @@ def test_a_users_matrix(tmp_path, capsys):
     assert main(["regret", str(path), "--learners", "ucb1"]) == 2
     assert "ucb1 needs rewards that are not negative" in capsys.readouterr().err
     assert main(["regret", "missing.csv"]) == 2
-    assert "neither a file nor one of" in capsys.readouterr().err
+    assert "there is no file 'missing.csv'" in capsys.readouterr().err
 
 
 def test_records_stay_small():
