@@ -29,7 +29,7 @@ def draw(path: Path, /):
             axis.set(title=f"{domain.upper()}: one item", xlabel="round", ylabel="price level")
             axis.set(yscale="log", ylim=(rule.low / 100, rule.high))
         axis.figure.colorbar(cells, ax=axis, label="weight")
-        axes[0].legend()
+        axes[0].legend(loc="upper right")
 
 
 if __name__ == "__main__":
