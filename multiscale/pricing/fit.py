@@ -151,7 +151,7 @@ def fit_demand(
     counts[:, VISITORS : SALES + 1] /= dispersion
 
     belief = Belief(np.log(least * most) / 2, max(np.log(most / least), 2.0), rows.shape[1])
-    belief.even_odds()
+    belief.expect_records()
     for feature, category in coder.adopt(codes):
         belief.add_category(feature, category)
     periods = np.round(times * PERIODS)

@@ -134,3 +134,13 @@ def test_bounds_replace_the_range():
     assert fit(low=300).estimate().best_price == 300
     with pytest.raises(ValueError, match="above high"):
         fit(low=9, high=8)
+
+
+def test_exponential_demand_is_not_taken_for_constant_elasticity():
+    rng, shares = np.random.default_rng(0), []
+    for _ in range(10):
+        prices = rng.choice([12.0, 16, 20, 24, 30], 90)
+        sales = rng.binomial(200, np.exp(-prices / 20) / 2)
+        best = fit_demand(prices, sales, 200, cost=5).estimate().best_price
+        shares.append((best - 5) / 20 * np.exp((25 - best) / 20))
+    assert np.mean(shares) > 0.96

@@ -33,6 +33,7 @@ KINDS = np.array(
         (0.05, -6.0, 3.5, 2.5),
     ]
 )
+UNPROVEN = 0.03  # in a fit, the odds of the first kind against each other
 HEADROOM = 0.8  # the deviation of the ceiling's logit: half the way to the next kind
 BENDING = np.array([0.3, 0.3, 0.15, 0.05])  # deviations that allow uniform or lognormal values
 FEWEST = 0.15  # the least share that is expected to buy at the middle of the menu
@@ -100,10 +101,16 @@ class Belief(Stateful):
         """The arrays that the kernels take."""
         return self.means, self.covs, self.weights, self.roles, self.terms
 
-    def even_odds(self) -> None:
-        """Give every kind of market the same weight, where no first offers are at stake."""
+    def expect_records(self) -> None:
+        """Weigh the kinds of market for a fit, where no first offers are at stake.
+
+        They count alike, but for the first. Where few buy, its elasticity is constant, and a little
+        noise sends its best price far beyond those tried. So it has to prove itself.
+        """
         weights = self.weights.reshape(-1, RATES.size)
-        weights /= weights.sum(axis=1, keepdims=True) * len(weights)
+        weights /= weights.sum(axis=1, keepdims=True)
+        weights[0] *= UNPROVEN
+        weights /= weights.sum()
 
     def wait(self, visitors: float) -> None:
         """Let the market drift for as long as it takes these visitors to come."""
