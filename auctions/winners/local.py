@@ -17,8 +17,8 @@ from auctions.winners.tree import branch
 
 # These were chosen on the CATS distributions.
 _RESALE = 0.75  # of its price: what an unsold unit counts for while annealing
-_TEMPERATURES = np.geomspace(0.065, 0.038, 10)  # of the mean gain of a winning bid
-_CANDIDATES = 2  # bids to anneal, for each one in the relaxation's solution
+_TEMPERATURES = np.geomspace(0.06, 0.045, 10)  # of the mean gain of a winning bid
+_CANDIDATES = 3  # bids to anneal, for each one in the relaxation's solution
 MOVES = 1_000_000  # of the first annealing
 _CLOSE = 0.98  # of the incumbent: a lower result of annealing is a poor one
 _NODES = 20  # of the search in one neighbourhood

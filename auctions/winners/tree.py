@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from auctions.winners.incumbent import Incumbent
-from auctions.winners.matrix import NO_BIDS
+from auctions.winners.matrix import NO_BIDS, Rows
 from auctions.winners.relaxation import Relaxation, narrow, round_off
 from auctions.winners.simplex import optimise
 
@@ -20,6 +20,7 @@ def branch(lp: Relaxation, best: Incumbent) -> Generator[tuple[int, float], None
     """Raise `best` to the optimum of `lp`. At each node, yield its work and a bound on the optimum.
 
     The search takes the waiting node of the highest bound, and dives from it by accepting bids.
+    It changes `lp`.
     """
     bound, work = optimise(lp, best.cutoff, _NODE_BUDGET)
     heap: list[tuple[float, int, Relaxation]] = []
@@ -40,21 +41,34 @@ def branch(lp: Relaxation, best: Incumbent) -> Generator[tuple[int, float], None
         if bound <= best.cutoff or not lp.allowed[:size].any():
             continue
 
-        # Of the bids that win in part, take the one that gains most. If none does, the largest.
+        # Of the bids that win in part, a large one with a large share moves the bound most.
         shares = lp.shares[:size]
         doubt = np.fmax(shares * (shares < 1 - 1e-6), 1e-6) * lp.gains[:size]
         column = np.where(lp.allowed[:size], doubt, -1.0).argmax(0, keepdims=True)
-        for accepted, refused in (NO_BIDS, column), (column, NO_BIDS):
-            child = narrow(lp, accepted, refused, bound - best.cutoff)
+        leeway = bound - best.cutoff
+        accepting, refusing = narrow(lp, column, NO_BIDS, leeway), _refusing(lp, column, leeway)
+        for child in refusing, accepting:
             its_bound, its_work = optimise(child, best.cutoff, _NODE_BUDGET)
             work += its_work + _OVERHEAD
             if its_bound <= best.cutoff:
                 continue
-            if refused.size and memory < _MEMORY:
+            if child is refusing and memory < _MEMORY:
                 heappush(heap, (-min(ceiling, its_bound), next(order), child))
                 memory += _bytes(child)
             else:
                 stack.append((its_bound, child))
+
+
+def _refusing(lp: Relaxation, column: Rows, leeway: float) -> Relaxation:
+    """Bar a bid. That is done in place, until a narrower copy would save a quarter of the bids."""
+    allowed = lp.allowed[: lp.bids.size]
+    allowed &= lp.profits[: lp.bids.size] > -leeway
+    allowed[column] = False
+    return (
+        lp
+        if np.count_nonzero(allowed) > 0.75 * allowed.size
+        else narrow(lp, NO_BIDS, NO_BIDS, leeway)
+    )
 
 
 def _bytes(lp: Relaxation) -> int:

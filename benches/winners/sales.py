@@ -134,8 +134,11 @@ def replay(market, bids, nodes):
         family.append((parent, child := narrow(parent, *decisions), best.cutoff))
         return child
 
+    def refusing(parent, column, leeway):  # always in a copy, which costs our method a little
+        return recorded(parent, NO_BIDS, column, leeway)
+
     start = time.process_time()
-    with patch.object(tree, "narrow", recorded):
+    with patch.multiple(tree, narrow=recorded, _refusing=refusing):
         list(islice(tree.branch(root, best), nodes))
     own, peer = time.process_time() - start, 0.0
 
