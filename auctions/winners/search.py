@@ -29,6 +29,7 @@ LOCAL_EFFORT = 5e9  # beyond this, local search does at most a tenth of the tree
 PATIENCE = 2e12  # times the relaxation's gap, taken as at most 3%: then HiGHS takes over
 
 _EVEN_GAP = 0.015  # at which local search does as much work as the tree
+_LONGEST = 1_000_000_000  # work that cannot be interrupted
 _MOST_CELLS = 10_000_000  # bids times items, for the shortcuts
 _FEW = 5  # winners: with more, enumeration that has failed once is hopeless
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
@@ -93,7 +94,7 @@ def _bounds(part: Part, best: Incumbent) -> Iterator[float]:
             yield bound  # which holds for lower gains too
         part.root = root
     lp = with_gains(part.root, best.gains)
-    bound, _ = optimise(lp, best.cutoff, 20 * STEP)
+    bound, _ = optimise(lp, best.cutoff, _LONGEST)
     if bound > best.cutoff:
         best.offer(round_off(lp)[0])
     if bound <= best.cutoff:
@@ -123,7 +124,8 @@ def _bounds(part: Part, best: Incumbent) -> Iterator[float]:
         return
     # A small gap that branching does not close is a case for cutting planes.
     tree.close()
-    yield from milp.finish(part, best, prices)
+    if not _shortcut(part, best, prices, _LONGEST):
+        yield from milp.finish(part, best, prices)
 
 
 def _large(part: Part, best: Incumbent) -> Iterator[float]:
@@ -139,7 +141,7 @@ def _large(part: Part, best: Incumbent) -> Iterator[float]:
 
 def _shortcut(part: Part, best: Incumbent, prices: Values, effort: int) -> bool:
     """Try to finish within `effort`, by enumeration or by the table. Return whether that worked."""
-    if effort > 20 * STEP or part.bids.size * part.n_items > _MOST_CELLS:  # steps must stay short
+    if effort > _LONGEST or part.bids.size * part.n_items > _MOST_CELLS:
         return False
     sure, bids = part.open_bids(best.gains, prices, best.gain)
     if ((left := part.capacities - part.bundles[sure].sum(axis=0)) < 0).any():

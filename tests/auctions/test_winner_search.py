@@ -41,6 +41,7 @@ def optimum(market, bids):
 def test_every_interim_result_fits_and_brackets_the_optimum(settings, monkeypatch):
     for name, value in {"STEP": 20_000, **settings}.items():
         monkeypatch.setattr(search, name, value)
+    monkeypatch.setattr(search, "_shortcut", lambda *_: False)
     market, bids = triples(33, 160)
     best, results = optimum(market, bids), list(search_winners(market, bids))
     assert [each.proven for each in results] == [False] * (len(results) - 1) + [True]
