@@ -31,7 +31,7 @@ PATIENCE = 2e12  # times the relaxation's gap, taken as at most 3%: then HiGHS t
 _EVEN_GAP = 0.015  # at which local search does as much work as the tree
 _LONGEST = 1_000_000_000  # work that cannot be interrupted
 _MOST_CELLS = 10_000_000  # bids times items, for the shortcuts
-_FEW = 5  # winners: with more, enumeration that has failed once is hopeless
+_FEW_WINNERS, _FEW_OWNERS = 5, 16  # with more of both, enumeration gets only one short try
 _SMALL = 1e-6  # of the welfare: gains below this are settled again at their own scale
 
 
@@ -150,9 +150,9 @@ def _shortcut(part: Part, best: Incumbent, prices: Values, effort: int) -> bool:
     scarce = part.bundles[bids].sum(axis=0) > left
     problem = part.owners[bids], part.bundles[bids][:, scarce], left[scarce], best.gains[bids]
 
-    if effort == FIRST_EFFORT or best.bids.size <= _FEW:
+    if effort == FIRST_EFFORT or best.bids.size <= _FEW_WINNERS or part.owners[-1] < _FEW_OWNERS:
         to_beat = fsum([*best.gains[best.bids].tolist(), *(-best.gains[sure]).tolist()])
-        won, finished = enumerate_bids(*problem, prices[scarce], to_beat, effort // 8)
+        won, finished = enumerate_bids(*problem, prices[scarce], to_beat, effort // 4)
         best.offer(np.append(sure, bids[won]))
         if finished:
             return True
