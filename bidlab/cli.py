@@ -115,7 +115,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         function, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         with insisting_on_ctrl_c():
             return function(*bound.args, **bound.kwargs) or 0
-    except (CycloptsError, ValueError, OSError, ModuleNotFoundError) as error:
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+    except (CycloptsError, ValueError, ModuleNotFoundError) as error:
         return _fail(str(error), status=2)
     except MemoryError:
         return _fail("the memory ran out", status=1)

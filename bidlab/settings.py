@@ -167,7 +167,7 @@ def _per_item(amounts: Any) -> Any:
     from bidlab.files.listing import parse_per_item
 
     if isinstance(amounts, str):
-        return parse_per_item(amounts, "it")
+        return parse_per_item(amounts)
     return typed(amounts, float | dict[str, float])
 
 

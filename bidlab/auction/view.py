@@ -7,6 +7,7 @@ from bidlab.auction.settings import Settings
 from bidlab.reports.view import Measure, Sheet, View, amount, percent
 from bidlab.runs.records import RunRecord
 
+_LISTED_BIDDERS = 20  # among more, only the winners get a row
 _FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "efficiency": ("efficiency", "{:.3%}".format),
     "welfare": ("welfare", amount),
@@ -43,7 +44,12 @@ def _winners(title: str, record: RunRecord) -> Sheet:
     describe, rows = Market([1] * len(record["items"]), 1, items=record["items"]).describe, []
     columns = (record[key] for key in ("bidders", "allocation", "bids", "payments", "utilities"))
     for name, bundle, *sums in zip(*columns, strict=True):
-        rows.append([name, describe(bundle) or "nothing", *(amount(x) * any(bundle) for x in sums)])
+        if any(bundle):
+            rows.append([name, describe(bundle), *map(amount, sums)])
+        elif len(record["bidders"]) <= _LISTED_BIDDERS:
+            rows.append([name, "nothing", "", "", ""])
+    if len(rows) < (bidders := len(record["bidders"])):
+        title += f": {len(rows):,} of {bidders:,} bidders won"
     return Sheet(title, ["bidder", "wins", "bid", "pays", "utility"], rows, text_columns=2)
 
 

@@ -48,7 +48,8 @@ def spelt_bundles(
     stated = {*named, *(item for row in supply_rows for item in bundles[cells[row]])}
     uses = Counter(item for cell in cells for item in bundles[cell])
     for item, problem in _doubts(uses, stated, joined, all_stated=bool(supply_rows)):
-        raise table.error(cells.index(items[item]), column, f"has {item!r:.60}, which {problem}")
+        within = "" if item == items[item] else f"has {item!r:.60}, which "
+        raise table.error(cells.index(items[item]), column, within + problem)
     return [bundles[cell] for cell in cells]
 
 
@@ -66,7 +67,7 @@ def _doubts(
     """Yield the names that may not be the one new item that they seem, each with the reason."""
     for item in (item for item in items if item not in stated):
         if all_stated:
-            yield item, "the row of capacities does not list; correct the name, or add it there"
+            yield item, "is not in the row of capacities; correct the name, or add it there"
         pieces = {*re.split(r"[^\w.]|(?<=\d)(?=[^\W\d])|x(?=\d+$)", item)} - {item}
         spaced = " " in item and (
             _CODES.fullmatch(item) or not (joined or _NUMBERED.fullmatch(item))

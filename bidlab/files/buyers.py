@@ -21,6 +21,7 @@ from multiscale.pricing.menu import MAX_PRICE
 
 MAX_BID_CELLS = 50_000_000  # rounds times the buyers of the largest
 MAX_PRODUCTS = 10_000
+_WORTH = *names.VALUE, *names.BID
 
 
 @dataclass(frozen=True)
@@ -115,28 +116,19 @@ def read_buyers(
     stocks = roles.take("the stock", (), _name(stock))
     terms = {key: j for key, j in {"cost": costs, "stock": stocks}.items() if j is not None}
     amounts = [j for j in roles.free if _may_be_money(roles, j)] if money is None else [money]
-    # Beside values or bids, a column such as 'accepted' does not prove that they were offers.
-    known, found = (*names.VALUE, *names.BID), {roles.names[j] for j in amounts}
-    if outcomes is None and rounds is None and found.isdisjoint(known) and found - {*names.SOLD}:
-        priced = money is not None or not found.isdisjoint(names.PRICE)
-        outcomes = roles.take("the sales", names.SOLD + names.UNITS * priced, flag="--sold")
-    if outcomes is not None:
-        seen = (
-            roles.take("the visitors", names.VISITORS, flag="--visitors") if seen is None else seen
-        )
-        when = sales.take_dates(roles) if when is None else when
+    if outcomes is None and rounds is None:
+        outcomes = _take_sales(roles, amounts, named=money is not None)
+    if outcomes is not None and seen is None:
+        seen = roles.take("the visitors", names.VISITORS, flag="--visitors")
+    if outcomes is not None and when is None:
+        when = sales.take_dates(roles)
     roles.doubt(
         lambda j: roles.says(j, names.QUANTITY),
         "count several buyers to a row",
         "name the units with --sold and the visitors with --visitors, or give each buyer a row",
     )
     if money is None:
-        known = known if outcomes is None else names.PRICE
-        money = roles.take("the amounts", known, flag="--column", candidates=amounts)
-        # Beside other columns, an only candidate that runs like 101, 102, 103 may be an id.
-        unknown = money is not None and roles.names[money] not in known and roles.free
-        if money is None or (unknown and len(table) > 2 and roles.steps(money) == {1}):
-            raise roles.error(f"no amounts are among {table.listing()}; name them with --column")
+        money = _take_amounts(roles, amounts, _WORTH if outcomes is None else names.PRICE)
     if outcomes is None and rounds is None:
         may_be_outcomes = partial(_may_be_outcomes, roles, roles.names[money] in names.VALUE)
         roles.doubt(may_be_outcomes, "say whether an offer sold", "name it with --sold")
@@ -170,6 +162,24 @@ def read_buyers(
     if outcomes is not None:
         return _records(roles, data, when, date_order, costed=cost is not None)
     return data if rounds is None else _rounds(roles, data, rounds, who)
+
+
+def _take_sales(roles: Roles, amounts: Sequence[int], named: bool) -> int | None:
+    """Take the sales. Beside values or bids, a column such as 'accepted' proves no offers."""
+    found = {roles.names[j] for j in amounts}
+    if not found.isdisjoint(_WORTH) or found <= {*names.SOLD}:
+        return None
+    priced = named or not found.isdisjoint(names.PRICE)
+    return roles.take("the sales", names.SOLD + names.UNITS * priced, flag="--sold")
+
+
+def _take_amounts(roles: Roles, candidates: Sequence[int], known: Sequence[str]) -> int:
+    """Take the money. Beside other columns, an only candidate like 101, 102, 103 may be an id."""
+    money = roles.take("the amounts", known, flag="--column", candidates=candidates)
+    unknown = money is not None and roles.names[money] not in known and roles.free
+    if money is None or (unknown and len(roles.table) > 2 and roles.steps(money) == {1}):
+        raise roles.error(f"no amounts are among {roles.table.listing()}; name them with --column")
+    return money
 
 
 def _records(

@@ -17,9 +17,7 @@ _YEARS = range(1900, 2200)
 _WEEKS = 53  # numbers up to this may be weeks, months, days or hours, which start again
 _MONTHS = "january february march april may june july august september october november december"
 _COUNTER = re.compile(r"\d{1,5}|\d{5}[.,]\d+|\d{10}(\.\d+)?|\d{13}")  # or a serial or Unix time
-_ISO = re.compile(
-    r"(?:19|2[01])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
-)  # which NumPy reads fast
+_ISO = re.compile(r"(?:19|2[01])\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")  # NumPy reads it fast
 _CLOCK = re.compile(
     r"[ ,T]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)? ?(?:Z|UTC|GMT)?"
     r"(?:([-+]\d\d):?(\d\d)?)?$",

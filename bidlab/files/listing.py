@@ -84,9 +84,9 @@ class Listing:
         description = (
             f"{listed:,} bids of {market.n_bidders:,} bidders on {market.n_items:,} items "
             f"({market.capacities.sum():,} units), from {self.kind}"
-        ) + f"; {listed - kept:,} cannot win, being below 0 or for an item with no units" * (
-            kept < listed
         )
+        if lost := listed - kept:
+            description += f"; {lost:,} cannot win, being below 0 or for an item with no units"
         return BidFile(market, bids, ids, description)
 
 
@@ -102,23 +102,21 @@ def by_item(given: PerItem, items: Collection[str], label: str) -> dict[str, flo
     return shared | {name: given[name] for name in given if name in items}
 
 
-def parse_per_item(text: str | None, flag: str) -> PerItem:
+def parse_per_item(text: str) -> PerItem:
     """Return the amounts in a flag: one for all items, or a list by name.
 
     Examples
     --------
-    >>> parse_per_item("2", "--capacities"), parse_per_item("low=6, high=14", "--capacities")
+    >>> parse_per_item("2"), parse_per_item("low=6, high=14")
     (2.0, {'low': 6.0, 'high': 14.0})
     """
-    if text is None:
-        return None
     try:
         if "=" not in text:
             return float(text)
         pairs = [part.rsplit("=", 1) for part in text.split(",")]
         amounts = {name.strip(): float(amount) for name, amount in pairs}
     except ValueError:
-        raise ValueError(f"write {flag} like 2 or low=6,high=14, not {text!r:.60}") from None
+        raise ValueError(f"write it like 2 or low=6,high=14, not {text!r:.60}") from None
     if len(amounts) < len(pairs):
-        raise ValueError(f"{flag} names an item twice")
+        raise ValueError("it names an item twice")
     return amounts

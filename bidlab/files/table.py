@@ -135,9 +135,8 @@ class Table:
         """Name some columns, by default all."""
         names = self.names if columns is None else [self.names[column] for column in columns]
         shown = ", ".join(f"{name!r:.40}" for name in names[:8]) + ", ..." * (len(names) > 8)
-        return f"the column{'s' * (len(names) > 1)} {shown}" + " (no header)" * (
-            not self.layout.header
-        )
+        remark = "" if self.layout.header else " (no header)"
+        return f"the column{'s' * (len(names) > 1)} {shown}{remark}"
 
 
 def read_table(path: PathLike, decimal: str | None = None, *, sheet: str | None = None) -> Table:

@@ -49,9 +49,8 @@ def _summaries(rows: np.ndarray, own: np.ndarray) -> Iterator[str]:
     is_sum = (abs(rows.sum(axis=0) - own) <= slack).all()
     if is_sum and (np.count_nonzero(rows, axis=0).max() > 2 or _is_rare(rows, own, 0 * own)):
         yield "sum"
-    if (abs(rows.mean(axis=0) - own) <= np.minimum(slack, 0.005)).all() and _is_rare(
-        rows, own, own
-    ):
+    is_mean = (abs(rows.mean(axis=0) - own) <= np.minimum(slack, 0.005)).all()
+    if is_mean and _is_rare(rows, own, own):
         yield "mean"
     # Subtotals: the rows just before add up to it, and those before them to the one between.
     if (size := _block(rows, own)) and size < len(rows) - 1:
@@ -62,9 +61,8 @@ def _summaries(rows: np.ndarray, own: np.ndarray) -> Iterator[str]:
 
 def _block(rows: np.ndarray, own: np.ndarray) -> int:
     """Return how many of the last rows, two or more, add up to `own`; or 0."""
-    matches = np.isclose(rows[::-1][:_LONGEST].cumsum(axis=0), own, rtol=1e-9, atol=0).all(axis=1)[
-        1:
-    ]
+    sums = rows[::-1][:_LONGEST].cumsum(axis=0)[1:]
+    matches = np.isclose(sums, own, rtol=1e-9, atol=0).all(axis=1)
     return int(matches.argmax()) + 2 if matches.any() else 0
 
 

@@ -68,7 +68,7 @@ def advise(data: Buyers, settings: Settings) -> RunRecord:
         "no refusals": np.array_equal(data.sold, data.visitors),  # type: ignore[arg-type]
         "one price": not fit.prices_vary,
     }
-    for doubt in filter(doubts.get, doubts):
+    if doubt := next(filter(doubts.get, doubts), None):
         return record | _UNKNOWN | {"doubt": doubt}
 
     best = estimate.best_price

@@ -104,17 +104,13 @@ def plot_curve(axis: Axes, record: RunRecord, profit: bool = False) -> None:
         now = " now" * ("recent" in record) + " at the features' bases" * ("effects" in record)
         axis.plot(curve["price"], middle, color=COLOURS[0], label=f"estimate{now}")
     dots = {"log": ("all records", "0.6"), "recent": ("their last quarter", COLOURS[1])}
-    for key, (label, colour) in (
-        dots if "recent" in record else {"log": ("records", "0.3")}
-    ).items():
-        if (offers := np.array(record[key]["offers"])).size:
-            heights, sizes = (
-                scaled(record[key], record[key]["sales"] / offers),
-                offers / offers.max(),
-            )
-            axis.scatter(
-                record[key]["price"], heights, 6 + 40 * sizes, colour, label=label, zorder=3
-            )
+    if "recent" not in record:
+        dots = {"log": ("records", "0.3")}
+    for key, (label, colour) in dots.items():
+        tally, offers = record[key], np.array(record[key]["offers"])
+        if offers.size:
+            heights, sizes = scaled(tally, tally["sales"] / offers), 6 + 40 * offers / offers.max()
+            axis.scatter(tally["price"], heights, sizes, colour, label=label, zorder=3)
     if (best := record["best_price"]) is not None:
         axis.axvline(best, label=f"best price, {best:.6g}", **BENCHMARK)
         if "best_price_low" in record:

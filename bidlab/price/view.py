@@ -11,7 +11,7 @@ _DOUBTS = {
     "no sales": "nothing was sold at a price above 0, so the best price cannot be told.",
     "no refusals": "every offer sold. If the file lists only sales, add the visitors or refusals.",
     "no stock": "there is nothing left to sell.",
-    "one price": "the prices do not vary enough to tell the best one. Try the next price.",
+    "one price": "the prices do not vary enough for so few sales to tell the best. Try the next.",
     "edge": "the best price may lie far outside the prices tried. Move in steps, and fit again.",
     "untried": "the best price lies outside the prices tried, where the curve is a forecast.",
 }

@@ -81,4 +81,6 @@ def _choices(kind: type[Settings], key: str, value: Any) -> Sequence[Any]:
         return [value]
     if not value:
         raise SettingError(key, "the list of values is empty")
+    if kind.specs()[key].file and isinstance(value[0], int | float | list):
+        raise SettingError(key, "a list stands for several runs; give data as a file or an array")
     return [value] if kind.holds_list(key) and not isinstance(value[0], list | tuple) else value

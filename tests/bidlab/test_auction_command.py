@@ -96,3 +96,13 @@ def test_a_plot_compares_the_settings(tmp_path, capsys):
     assert main(["auction", "srvm,gsvm", *flags, f"{tmp_path}/loss.svg"]) == 2
     assert main(["auction", "srvm", *flags, f"{tmp_path}/nowhere/loss.svg"]) == 2
     assert "existing folder" in capsys.readouterr().err
+
+
+def test_of_many_bidders_the_table_lists_the_winners(tmp_path, capsys):
+    crowd = "".join(f"b{n},A,2\n" for n in range(28))
+    (path := tmp_path / "bids.csv").write_text("bidder,lot,bid\nann,A,11\nbob,A,9\n" + crowd)
+    assert main(["auction", str(path), "--mechanism", "cca"]) == 0
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "1 of 30 bidders won" in shown
+    assert "ann A 11.00 9.00 2.00" in shown
+    assert "bob" not in shown

@@ -159,7 +159,7 @@ def test_names_are_shown_as_they_are_and_ids_are_kept(write, solve, capsys):
         ("spelt.csv", "7.5", "-7.5", "line 3, column 'value': '-7.5' must be from 0"),
         ("spelt.csv", "0,B", "0,", "line 3, column 'value': '7.5' is bid for no item"),
         ("spelt.csv", "A + B", "a + B", "line 4, column 'bundle': 'a + B' has 'a', which may"),
-        ("spelt.csv", "A + B", "New York", "line 4, column 'bundle': 'New York' has 'New York'"),
+        ("spelt.csv", "A + B", "New York", "line 4, column 'bundle': 'New York' may be one"),
         ("spelt.csv", "A + B", "2 x A", "pass --capacities A=N"),
         ("counted.csv", "13,1,1", "13,1,0.5", "line 4, column 'B': '0.5' is not a count"),
         ("counted.csv", "13,1,1", "13,1,one", "line 4, column 'B': 'one' is not a number"),

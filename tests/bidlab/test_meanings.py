@@ -49,7 +49,7 @@ def command(capsys):
     ("case", "message"),
     [
         ("market-control-character.json", r"bidders\..*: remove the control character"),
-        ("bids-slip-in-item.csv", "line 3.*'nort'.*capacities does not list"),
+        ("bids-slip-in-item.csv", "line 3.*'nort'.*is not in the row of capacities"),
         ("bids-count-without-spaces.csv", "line 3.*'2xnorth'.*correct the name"),
         ("bids-slash.csv", "line 2.*'A/B'.*one item or several"),
         ("bids-lot-named-like-number.csv", "line 2.*'1.200'.*--decimal"),

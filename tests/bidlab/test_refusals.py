@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import bidlab
 from bidlab.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -31,6 +32,16 @@ def test_a_flag_that_does_not_apply_is_refused(line, message, monkeypatch, capsy
     monkeypatch.chdir(EXAMPLES)
     assert main(line.split()) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_folder_is_no_file(tmp_path, capsys):
+    assert main(["price", str(tmp_path)]) == 2
+    assert capsys.readouterr().err.startswith(f"bidlab: {tmp_path}: ")
+
+
+def test_a_list_of_numbers_is_no_data():
+    with pytest.raises(ValueError, match="a list stands for several runs"):
+        bidlab.sweep("price", values=[1, 2, 3])
 
 
 def test_the_table_says_how_to_get_the_single_scale_baselines(capsys):
