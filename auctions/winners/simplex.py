@@ -84,7 +84,7 @@ def optimise(lp: Relaxation, cutoff: float, budget: int) -> tuple[float, int]:
 
 def with_gains(lp: Relaxation, gains: Values) -> Relaxation:
     """Return a copy that has the same basis and other gains. Bids that gain nothing are barred."""
-    new = lp._make([*lp[:7], *(each.copy() for each in lp[7:])])
+    new = Relaxation._make([*lp[:7], *(each.copy() for each in lp[7:])])
     new.gains[: gains.size], new.allowed[: gains.size] = gains, gains > 0
     _reprice(new)
     return new
