@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -115,6 +116,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         function, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         with insisting_on_ctrl_c():
             return function(*bound.args, **bound.kwargs) or 0
+    except BrokenPipeError:  # as after `| head`; Python would try to flush again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
     except (CycloptsError, ValueError, ModuleNotFoundError) as error:

@@ -1,5 +1,6 @@
 """A flag that changes nothing is refused, and a fault in a user's code gets one line."""
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -37,6 +38,13 @@ def test_a_flag_that_does_not_apply_is_refused(line, message, monkeypatch, capsy
 def test_a_folder_is_no_file(tmp_path, capsys):
     assert main(["price", str(tmp_path)]) == 2
     assert capsys.readouterr().err.startswith(f"bidlab: {tmp_path}: ")
+
+
+def test_a_reader_who_leaves_gets_no_complaint():
+    line = [sys.executable, "-m", "bidlab", "regret", "--rounds", "5", "--json"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (b"pipe" in process.stderr.read(), process.wait()) == (False, 141)
 
 
 def test_a_list_of_numbers_is_no_data():
