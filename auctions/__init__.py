@@ -13,8 +13,9 @@ from auctions.mechanisms.activity import (
     RelativeCap,
     RevealedPreference,
 )
+from auctions.mechanisms.adaptive_rounds import AdaptiveRounds
 from auctions.mechanisms.auction import Auction, Mechanism, resume
-from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
+from auctions.mechanisms.clock_auctions import CCA, MLCCA
 from auctions.mechanisms.composed import Composed
 from auctions.mechanisms.demand_rounds import DemandRounds
 from auctions.mechanisms.economies import (
@@ -23,6 +24,8 @@ from auctions.mechanisms.economies import (
     RotatingEconomies,
     SampledEconomies,
 )
+from auctions.mechanisms.hybrid import MLHCA
+from auctions.mechanisms.named_rounds import NamedBundles
 from auctions.mechanisms.phase import Phase, Turn
 from auctions.mechanisms.random_rounds import RandomValues
 from auctions.mechanisms.record import Record
@@ -35,9 +38,11 @@ from auctions.optimisers.enumeration import Enumeration
 from auctions.optimisers.milp import Milp, TimeLimitWarning
 from auctions.optimisers.search import Optimiser, Prediction, Search
 from auctions.payments import settle
+from auctions.prices.clearing import PredictedClearing
 from auctions.prices.increment import Increment
 from auctions.prices.nextprice import NextPrice
 from auctions.prices.rule import Clock, PriceRule
+from auctions.prices.scatter import Scatter
 from auctions.simulation import Result, answer, simulate
 from auctions.values.instance import Bidder, Instance, Optimum
 from auctions.vocabulary.bids import Bids, Outcome, Winners
@@ -54,6 +59,7 @@ __all__ = [
     "MLCA",
     "MLCCA",
     "MLHCA",
+    "AdaptiveRounds",
     "Auction",
     "BalancedEconomies",
     "BestBundlesQuery",
@@ -78,6 +84,7 @@ __all__ = [
     "Mechanism",
     "Milp",
     "MixedTraining",
+    "NamedBundles",
     "Network",
     "NextPrice",
     "Optimiser",
@@ -88,6 +95,7 @@ __all__ = [
     "Panel",
     "Phase",
     "Points",
+    "PredictedClearing",
     "Prediction",
     "PriceRule",
     "ProfitMaxBids",
@@ -103,6 +111,7 @@ __all__ = [
     "RivalBids",
     "RotatingEconomies",
     "SampledEconomies",
+    "Scatter",
     "Search",
     "TimeLimitWarning",
     "Training",

@@ -12,8 +12,9 @@ from auctions.learning.optimism import OptimisticTraining
 from auctions.learning.optimistic_recipe import OptimisticRecipe
 from auctions.learning.training import MixedTraining, Recipe
 from auctions.mechanisms.auction import Mechanism
-from auctions.mechanisms.clock_auctions import CCA, MLCCA, MLHCA
+from auctions.mechanisms.clock_auctions import CCA, MLCCA
 from auctions.mechanisms.economies import SampledEconomies
+from auctions.mechanisms.hybrid import MLHCA
 from auctions.mechanisms.value_auctions import BOCA, MLCA, RandomSearch
 from auctions.prices.increment import Increment
 from auctions.prices.nextprice import NextPrice

@@ -3,9 +3,8 @@
 import cyclopts
 
 import bidlab
-from auctions import MixedTraining, Recipe, SampledEconomies
+from auctions import MixedTraining, Recipe
 from benches.markets import mrvm_worlds
-from bridges import mlhca
 
 
 def trained(**recipe):
@@ -17,11 +16,9 @@ ABLATIONS = {
     "one-input-per-item": {"learner": MixedTraining(segments=1)},
     "one-learning-rate": trained(balanced=False),
     "absolute-error": trained(loss="absolute"),
-    "no-renewal": trained(renewal=0),
-    "fresh-every-fourth": trained(warm_epochs=0) | {"mechanism": mlhca(block=4)},
-    "wasted-queries": {"mechanism": mlhca(economies=SampledEconomies(), idle=True)},
+    "papers-schedule": {"ml_rounds": 20, "value_rounds": 60, "ml_price_rule": "nextprice"},
 }
-DESIGNS = ABLATIONS | {"60-queries": {"ml_rounds": 10, "value_rounds": 30}}
+DESIGNS = ABLATIONS | {"30-queries": {"queries": 30}}
 MARKETS = {
     "mrvm-no-groups": {"domain": "mrvm", "groups": False},
     "mrvm-10-worlds": {"domain": mrvm_worlds},
@@ -38,10 +35,12 @@ def main(designs: str, /, *markets: str, seeds: str, out: str = "build/efficienc
         chosen = ABLATIONS if designs == "all" else designs.split(",")
         compared = [DESIGNS[name] | {"name": name} for name in chosen]
         faced, folder = MARKETS.get(market, {"domain": market}), f"{out}/{market}"
+        faced = faced | {"true_vcg": not market.startswith("mrvm")}  # there it takes MILPs
         runs = bidlab.sweep("auction", *compared, **faced, seeds=seeds, out=folder, jobs=jobs)
         bidlab.report(folder).show()
-        runs = runs.assign(worst=runs["efficiency_loss"], exact=runs["efficiency_loss"] < 1e-7)
-        print(runs.groupby("setting").agg({"worst": "max", "exact": "mean", "cleared": "mean"}))
+        loss, queries = runs["efficiency_loss"], runs["demand_queries"] + runs["value_queries"]
+        runs = runs.assign(worst=loss, exact=loss < 1e-7, queries=queries)
+        print(runs.groupby("setting").agg({"worst": "max", "exact": "mean", "queries": "mean"}))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,12 @@ PRICE_RULES = Slot(
     renamed="bridges.retired:RENAMED",
 )
 ML_PRICE_RULES = Slot(
-    {"nextprice": "auctions:NextPrice", "multiscale": "bridges:MultiScaleNextPrice"}
+    {
+        "predicted-clearing": "auctions:PredictedClearing",
+        "nextprice": "auctions:NextPrice",
+        "scatter": "auctions:Scatter",
+        "multiscale": "bridges:MultiScaleNextPrice",
+    }
 )
 CLOCK_LEARNERS = Slot("bridges:LEARNERS")
 NETWORK_LEARNERS = Slot(

@@ -1,6 +1,6 @@
 """The clock of a baseline auction whose user names none."""
 
-from auctions import MLCCA, Increment, Instance, Mechanism, PriceRule, presets, sats
+from auctions import CCA, Increment, Instance, Mechanism, PriceRule, presets, sats
 from bridges.clock import MultiScaleClock
 
 
@@ -11,6 +11,6 @@ def default_clock(kind: type[Mechanism], instance: Instance) -> PriceRule:
     for the 100 rounds of the CCA, and a larger one for the 20 that precede ML rounds.
     """
     if isinstance(instance, sats.SatsInstance):
-        return presets.calibrated_clock("mlhca" if issubclass(kind, MLCCA) else "cca", instance)[0]
+        return presets.calibrated_clock("cca" if kind is CCA else "mlhca", instance)[0]
     start_prices = getattr(instance, "start_prices", None)
     return MultiScaleClock() if start_prices is None else Increment(start_prices)

@@ -1,6 +1,8 @@
 """Learners: from the bidders' reports to one network each."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Protocol
 
 import numpy as np
@@ -9,12 +11,19 @@ from _bidlab.threads import thread_map
 from auctions.learning.balance import balance, item_worth
 from auctions.learning.descent import Adam, Examples, Schedule, descend, new_adam
 from auctions.learning.initialisation import initial_network
+from auctions.learning.interpolation import interpolate, nearly_fits
 from auctions.networks.draws import new_seed
 from auctions.networks.network import Network
 from auctions.networks.wiring import lay_out
 from auctions.optimisers.ascent import MAX_PRICE
 from auctions.vocabulary.parts import check_counts, check_positive, part
 from auctions.vocabulary.reports import Reports
+
+_HEADROOM = 1.5  # over her largest bid, since values lie above bids and outputs start near 1
+_FEW_REPORTS = 10  # up to so many, a new one can change everything, and gets a full training
+_FORESEEN = (
+    0.25  # the share of the passes that keeps the demands fitted; interpolation does the rest
+)
 
 
 class Training(Protocol):
@@ -44,10 +53,8 @@ class Recipe:
     epochs, rate, l2
         Passes over the reports, the first learning rate, and the weight decay.
     warm_epochs
-        Passes when going on from the last network. With 0, every training starts afresh.
-    renewal
-        The share of a newly drawn network that is then blended in. It shakes what the reports do
-        not pin down, so that the value queries vary.
+        Passes when going on from the last network: more while the reports are few, and fewer if it
+        has foreseen them. With 0, every training starts afresh, as in the papers.
     demand_batch, value_batch
         Reports of each kind in one step.
     refresh
@@ -67,7 +74,6 @@ class Recipe:
     rate: float = 3e-3
     l2: float = 0.0
     warm_epochs: int = 24
-    renewal: float = 0.06
     demand_batch: int = 4
     value_batch: int = 4
     refresh: int = 6
@@ -83,15 +89,13 @@ class Recipe:
         check_counts(self, "warm_epochs")
         check_positive(self, "rate")
         check_positive(self, "l2", or_zero=True)
-        if not 0 <= self.renewal <= 1:
-            raise ValueError(f"renewal must lie between 0 and 1, got {self.renewal}")
         if self.loss not in ("absolute", "squared"):
             raise ValueError(f"loss must be 'absolute' or 'squared', got {self.loss!r}")
 
-    def schedule(self, warm: bool) -> Schedule:
-        """Return the settings in the kernel's form."""
+    def schedule(self, epochs: int) -> Schedule:
+        """Return the settings in the kernel's form, for so many passes."""
         return Schedule(
-            int(self.warm_epochs if warm else self.epochs),
+            int(epochs),
             float(self.rate),
             float(self.l2),
             int(self.demand_batch),
@@ -162,17 +166,24 @@ class MixedTraining:
         balances = {depth: balance(layout, depth, item_worth(reports)) for depth in depths}
 
         def fit_one(bidder: int, recipe: Recipe, rng: np.random.Generator) -> Network:
-            scale, warm = self._scale(reports, bidder), bool(previous and recipe.warm_epochs)
-            network = initial_network(layout, recipe.depth, neurons[bidder], scale, rng)
-            examples, adam = examples_of(reports, bidder, scale), new_adam(network.parameters)
-            if recipe.balanced:
-                sizes, adam.paces[:] = balances[recipe.depth]
+            last = previous[bidder] if previous and recipe.warm_epochs else None
+            heard = len(reports.demand_reports(bidder)[0]) + len(reports.value_reports(bidder)[1])
+            if last and last.reports == heard:
+                return last
+            scale = self._scale(reports, bidder)
+            sizes, paces = balances[recipe.depth] if recipe.balanced else (1.0, 1.0)
+            if last:
+                network = last.rescaled(scale)
+            else:
+                network = initial_network(layout, recipe.depth, neurons[bidder], scale, rng)
                 network.parameters[:] *= sizes
-            if previous and warm:
-                kept = (1 - recipe.renewal) * previous[bidder].rescaled(scale).parameters
-                network.parameters[:] = kept + recipe.renewal * network.parameters
-            self._descend(network, examples, adam, recipe.schedule(warm), rng)
-            return network
+            examples, adam = examples_of(reports, bidder, scale), new_adam(network.parameters)
+            adam.paces[:] = paces
+            epochs = _warm_epochs(recipe, last, reports, bidder) if last else recipe.epochs
+            self._descend(network, examples, adam, recipe.schedule(epochs), rng)
+            if recipe.warm_epochs and nearly_fits(network, *reports.value_reports(bidder)):
+                interpolate(network, *reports.value_reports(bidder), adam.paces)
+            return replace(network, reports=heard)
 
         return thread_map(threads, fit_one, range(count), recipes, rng.spawn(count))
 
@@ -193,9 +204,17 @@ class MixedTraining:
         prices, bundles = reports.demand_reports(bidder)
         largest = (prices * bundles).sum(axis=1).max(initial=0.0)
         if self.scales == "bids":
-            largest = 1.5 * reports.value_reports(bidder)[1].max(initial=largest)
+            largest = _HEADROOM * reports.value_reports(bidder)[1].max(initial=largest)
         # A bidder without a bid has refused every positive price, the lowest one too.
         return float(largest or (prices[prices > 0].min() if prices.any() else 1.0))
+
+
+def _warm_epochs(recipe: Recipe, last: Network, reports: Reports, bidder: int) -> int:
+    bundles, values = reports.value_reports(bidder)
+    # A new report is one in n, so the steps that it needs fall as 1 / n, and the passes as 1 / n^2.
+    needed = recipe.epochs * min(_FEW_REPORTS / max(last.reports, 1), 1) ** 2
+    foreseen = nearly_fits(last, bundles, values)
+    return math.ceil(max(needed, recipe.warm_epochs * (_FORESEEN if foreseen else 1)))
 
 
 def examples_of(reports: Reports, bidder: int, scale: float) -> Examples:

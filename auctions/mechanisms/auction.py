@@ -23,7 +23,7 @@ from auctions.payments import PaymentRule
 from auctions.payments.rules import payment_rule
 from auctions.vocabulary.bids import Outcome
 from auctions.vocabulary.market import Market
-from auctions.vocabulary.parts import describe, rebuild, setting_names
+from auctions.vocabulary.parts import describe, rebuild
 from auctions.vocabulary.queries import Event, Push, Query, Round, ValueQuery, Withdrawal
 from auctions.vocabulary.reports import Reports
 
@@ -68,6 +68,12 @@ class Mechanism:
             check_size(market.capacities.sum())
         return Auction(self, market, seed, threads)
 
+    @property
+    def ascending(self) -> bool:
+        """Whether an activity rule or the price rule keeps prices from falling."""
+        rules = *self.activity_rules, getattr(self, "price_rule", None)
+        return any(getattr(rule, "ascending", False) for rule in rules)
+
     def _trains_networks(self) -> bool:
         return False
 
@@ -106,7 +112,6 @@ class Auction:
         closing = ClearingValues() if mechanism.stop_when_cleared else mechanism._after_clearing()
         self._phases: list[Phase] = [*main, *last, closing]
         self._phase_when_cleared = len(main) if mechanism.stop_when_cleared else 0
-        self._ascending = any(getattr(r, "ascending", False) for r in mechanism.activity_rules)
         self._files: dict[Path, str | None] = {}  # their digests when last read or written
         self._progress = Progress()
         self._open: Round | None = None
@@ -237,7 +242,7 @@ class Auction:
             progress = Progress(self._phase_when_cleared)
         rng = np.random.default_rng([self.seed, progress.phase, progress.step])
         memory = progress.step, copy.deepcopy(progress.state), progress.networks
-        turn = Turn(self.reports, *memory, rng, self.threads, self._ascending)
+        turn = Turn(self.reports, *memory, rng, self.threads, self.mechanism.ascending)
         query = self._phases[progress.phase].next_query(turn)
         self.networks = turn.networks or self.networks
         if query is None:
@@ -288,8 +293,6 @@ def resume(path: storage.PathLike, *, threads: int = 1, **own_parts: Any) -> Auc
     """
     seen = storage.file_digest(path)  # before reading: a save in between must count as unseen
     record = Record.load(path)
-    if unknown := own_parts.keys() - {"mechanism", *setting_names(record.settings)}:
-        raise ValueError(f"the mechanism in {path} has no setting {min(unknown)!r}")
     if "binding" in own_parts:
         raise ValueError(f"whether bids bind cannot change in the auction of {path}")
     try:

@@ -46,7 +46,7 @@ class DemandRounds:
         if prices is None:
             return None
         label = f"the prices of {type(self.rule).__name__} in round {len(reports.prices) + 1}"
-        return DemandQuery(np.maximum(market.check_prices(prices, label), market.reserves))
+        return turn.demand_query(market.check_prices(prices, label))
 
 
 def check_rule(settings: object, slot: str) -> None:

@@ -60,10 +60,11 @@ class RotatingEconomies:
     def plan(self, turn: Turn, queries: Sequence[int], total: int) -> Plan:
         plan, active = MainEconomy().plan(turn, queries, total), turn.reports.active
         times_left_out = turn.state.setdefault("left_out", np.zeros(plan.shape[1], dtype=np.int64))
+        contenders = turn.contenders or active  # without a loser, an economy is the main one
         for row, query in zip(plan, queries, strict=True):
             if (total - 1 - query) % CYCLE and len(active) > 1:
-                first, second = sorted(turn.rng.permutation(active), key=times_left_out.take)[:2]
-                row[:], row[first] = first, second
+                first, *others = sorted(turn.rng.permutation(contenders), key=times_left_out.take)
+                row[:], row[first] = first, others[0] if others else MAIN
                 times_left_out[first] += 1
         return plan
 

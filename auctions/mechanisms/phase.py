@@ -10,9 +10,9 @@ from auctions.learning.training import Training
 from auctions.networks.network import Network
 from auctions.networks.panel import Panel
 from auctions.prices.rule import State
-from auctions.vocabulary.arrays import Bundle
+from auctions.vocabulary.arrays import MAX_AMOUNT, Bundle, Prices
 from auctions.vocabulary.market import Market
-from auctions.vocabulary.queries import Query, ValueQuery
+from auctions.vocabulary.queries import DemandQuery, Query, ValueQuery
 from auctions.vocabulary.reports import Reports
 
 
@@ -27,6 +27,7 @@ class Turn:
     rng: np.random.Generator  # drawn from the auction's seed, the phase and the step alone
     threads: int
     ascending: bool = False  # whether an activity rule makes it useless to lower a price
+    contenders: Sequence[int] | None = None  # if known, the only bidders who may win
 
     @property
     def market(self) -> Market:
@@ -37,6 +38,11 @@ class Turn:
         """Fit the networks to all reports so far."""
         self.networks = learner.fit(self.reports, self.networks, self.rng.spawn(1)[0], self.threads)
         return Panel(self.market, self.networks)
+
+    def demand_query(self, prices: Prices) -> DemandQuery:
+        """Return the query at these prices, but not below the reserves or beyond all amounts."""
+        highest = MAX_AMOUNT / (self.market.capacities.sum() + 1)  # at which any demand is a bid
+        return DemandQuery(np.maximum(np.minimum(prices, highest), self.market.reserves))
 
     def value_query(self, bundles: Mapping[int, Sequence[Bundle]]) -> ValueQuery:
         """Return the query that asks each remaining bidder for her bundles."""

@@ -178,4 +178,15 @@ def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
     own = "own" in settings  # then the record knows nothing but the mechanism's name
     payments = {"own": "payment rule"} if own else settings["payments"]
     rules = {} if own else {"binding": False, "stop_when_cleared": True}
-    return {"mechanism": settings | rules, "terms": {"payments": payments, "binding": False}}
+    return {
+        "mechanism": _without_renewal(settings) | rules,
+        "terms": {"payments": payments, "binding": False},
+    }
+
+
+def _without_renewal(data: Any) -> Any:
+    """Drop the share of a fresh network that a `Recipe` of version 1 blended into a trained one."""
+    if isinstance(data, dict):
+        gone = "renewal" if data.get("part") == "Recipe" else None
+        return {key: _without_renewal(each) for key, each in data.items() if key != gone}
+    return list(map(_without_renewal, data)) if isinstance(data, list) else data

@@ -54,6 +54,9 @@ class RivalBids:
     Clearing settles who wins, but a winner pays what the others would do without her, and a clock
     that clears early has heard only low bids for that. So each bidder values all that she has
     demanded, and up to `most` bundles that lie between those and her clearing bundle.
+
+    An `ascending` clock ends the same way if it does not clear, since its last step may have passed
+    the winners' values and the losers' together.
     """
 
     most: int = 100
@@ -63,10 +66,11 @@ class RivalBids:
 
     def next_query(self, turn: Turn) -> ValueQuery | None:
         reports = turn.reports
-        if turn.step or reports.clearing is None:
+        if turn.step or not (reports.cleared or (turn.ascending and len(reports.prices))):
             return None
+        last = reports.demands[-1] if reports.clearing is None else reports.clearing
         asked = {
-            i: unvalued(reports, i) + between(reports, i, reports.clearing[i], self.most)
+            i: unvalued(reports, i) + between(reports, i, last[i], self.most)
             for i in reports.active
         }
         return turn.value_query(asked) if any(asked.values()) else None

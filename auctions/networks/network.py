@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +46,7 @@ class Network:
     depth: int
     parameters: Blocks
     scale: float = 1.0
+    reports: int = 0  # how many it was trained on
 
     @classmethod
     def zero(cls, layout: Layout, depth: int, scale: float = 1.0) -> "Network":
@@ -155,11 +156,12 @@ class Network:
         """Return the network as arrays and numbers."""
         layout = self.layout
         shape = [layout.capacities, layout.width * LANES, layout.groups, layout.segments]
-        return {"layout": shape, "depth": self.depth, "scale": self.scale, "rows": self.parameters}
+        numbers = {"depth": self.depth, "scale": self.scale, "reports": self.reports}
+        return {"layout": shape, **numbers, "rows": self.parameters}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Network":
         """Invert `to_dict`."""
         network = cls.zero(lay_out(*data["layout"]), data["depth"], data["scale"])
         network.parameters[:] = data["rows"].reshape(network.parameters.shape)
-        return network
+        return replace(network, reports=data.get("reports", 0))

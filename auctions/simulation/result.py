@@ -116,6 +116,11 @@ class Result:
         return int(self.auction.reports.value_queries.max())
 
     @property
+    def queries(self) -> int:
+        """The most queries of both kinds that one bidder was asked."""
+        return int(self.auction.reports.queries.max())
+
+    @property
     def cleared(self) -> bool:
         """Whether demand met supply."""
         return self.auction.reports.cleared

@@ -48,11 +48,40 @@ def describe(value: Any) -> Any:
 
 
 def rebuild(data: Any, own: Mapping[str, Any], setting: str = "mechanism") -> Any:
-    """Invert `describe`. `own` holds the user's parts, by the name of the setting."""
+    """Invert `describe`. `own` holds the user's parts, by the name of the setting.
+
+    Each goes where the record has a part of the user's under that name, or else to the outermost
+    part's setting of that name.
+    """
+    places = _own_settings(data, setting)
+    outermost = {setting, *data} if isinstance(data, dict) else {setting}
+    if unknown := own.keys() - places - outermost:
+        raise ValueError(f"its {setting} has no setting {min(unknown)!r}")
     if setting in own:
         return own[setting]
+    if changed := own.keys() - places:
+        data = data | {name: {"own": name} for name in changed}
+    return _rebuild(data, own, setting)
+
+
+def _own_settings(data: Any, setting: str) -> set[str]:
+    """Return the settings that hold a part of the user's, at any depth of what `describe` gave."""
+    if _is_own(data):
+        return {setting}
+    if isinstance(data, dict):
+        return set().union(*map(_own_settings, data.values(), data))
+    return set().union(*(_own_settings(x, setting) for x in data)) if type(data) is list else set()
+
+
+def _is_own(data: Any) -> bool:
+    return any(map(_is_own, data)) if type(data) is list else type(data) is dict and "own" in data
+
+
+def _rebuild(data: Any, own: Mapping[str, Any], setting: str) -> Any:
+    if _is_own(data) and setting in own:
+        return own[setting]
     if isinstance(data, list):
-        return tuple(rebuild(each, own, setting) for each in data)
+        return tuple(_rebuild(each, own, setting) for each in data)
     if not isinstance(data, dict):
         return data
     if "own" in data:
@@ -62,18 +91,11 @@ def rebuild(data: Any, own: Mapping[str, Any], setting: str = "mechanism") -> An
             package.load()
     if name not in _PARTS:
         raise ValueError(f"the record's {setting} is an unknown part, {name!r:.60}")
-    settings = {key: rebuild(each, own, key) for key, each in data.items() if key != "part"}
+    settings = {key: _rebuild(each, own, key) for key, each in data.items() if key != "part"}
     try:
         return _PARTS[name](**settings)
     except TypeError as error:
         raise ValueError(f"the record's {setting} does not fit a {name}: {error}") from None
-
-
-def setting_names(data: Any) -> set[str]:
-    """Return the names of the settings in what `describe` gave, at any depth."""
-    if isinstance(data, dict):
-        return set(data).union(*map(setting_names, data.values()))
-    return set().union(*map(setting_names, data)) if isinstance(data, list) else set()
 
 
 def check_counts(settings: object, *names: str, least: int = 0, most: int = 1_000_000) -> None:

@@ -57,6 +57,7 @@ class Reports:
         self._demands = _Log((market.n_bidders, market.n_items), np.int64)
         self._excess = _Log((market.n_items,), np.int64)
         self._values: list[dict[bytes, float]] = [{} for _ in market.bidders]
+        self._costs: dict[int, tuple[int, dict[bytes, float]]] = {}
         self._left: dict[int, int] = {}  # the demand rounds that each leaver had answered
         self._void: set[int] = set()
         self.value_queries = np.zeros(market.n_bidders, dtype=np.int64)  # answered by each
@@ -77,6 +78,11 @@ class Reports:
     def excess_demand(self) -> NDArray[np.int64]:
         """Total demand less capacity, of shape (rounds, items)."""
         return self._excess.rows
+
+    @property
+    def queries(self) -> NDArray[np.int64]:
+        """The demand rounds, and the value queries that each bidder has answered."""
+        return len(self.prices) + self.value_queries
 
     @property
     def active(self) -> list[int]:
@@ -151,8 +157,7 @@ class Reports:
 
     def bid(self, bidder: int, bundle: Bundle) -> float:
         """Return a bidder's inferred value for one bundle, or 0 if she has not named it."""
-        prices, bundles = self.demand_reports(bidder)
-        cost = float((prices[(bundles == bundle).all(axis=1)] * bundle).sum(1).max(initial=0.0))
+        cost = self._costs_of(bidder).get(_key(bundle), 0.0)
         return self._after(cost, self._values[bidder].get(_key(bundle), cost))
 
     def inferred_values(self, bidder: int) -> tuple[Bundles, Values]:
@@ -160,15 +165,17 @@ class Reports:
 
         That is the most that the bundle cost when she demanded it, as changed by a reported value.
         """
-        prices, bundles = self.demand_reports(bidder)
-        bids: dict[bytes, float] = {}
-        for bundle, cost in zip(bundles, (prices * bundles).sum(axis=1).tolist(), strict=True):
-            key = _key(bundle)
-            bids[key] = max(cost, bids.get(key, 0.0))
+        bids = self._costs_of(bidder).copy()
         for key, value in self._values[bidder].items():
             bids[key] = self._after(bids.get(key, 0.0), value)
         bids.pop(_key(np.zeros_like(self.market.capacities)), None)
         return self._arrays(bids)
+
+    def largest_bids(self) -> Values:
+        """Return each bidder's largest bid, which is what is known of her stake in the auction."""
+        costs = map(self._costs_of, range(self.market.n_bidders))
+        pairs = zip(costs, self._values, strict=True)
+        return np.array([max([0.0, *cost.values(), *value.values()]) for cost, value in pairs])
 
     def bids(self) -> Bids:
         """Return everybody's inferred values as XOR bids."""
@@ -176,6 +183,16 @@ class Reports:
         owners = np.repeat(np.arange(self.market.n_bidders), [len(each) for each in values])
         bids = Bids(owners, np.concatenate(bundles), np.concatenate(values))
         return bids[~np.isin(owners, list(self._void))] if self._void else bids
+
+    def _costs_of(self, bidder: int) -> dict[bytes, float]:
+        """Return the most that each bundle cost when she demanded it, reading new rounds only."""
+        read, costs = self._costs.get(bidder, (0, {}))
+        prices, bundles = (each[read:] for each in self.demand_reports(bidder))
+        for bundle, cost in zip(bundles, (prices * bundles).sum(axis=1).tolist(), strict=True):
+            key = _key(bundle)
+            costs[key] = max(cost, costs.get(key, 0.0))
+        self._costs[bidder] = read + len(prices), costs
+        return costs
 
     def _after(self, bid: float, reported: float) -> float:
         return max(bid, reported) if self.binding else reported

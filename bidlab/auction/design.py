@@ -7,6 +7,7 @@ from _bidlab.extras import import_extra
 from auctions import (
     BOCA,
     CCA,
+    MLHCA,
     ExactTraining,
     Increment,
     Instance,
@@ -68,7 +69,7 @@ def _named(settings: Settings, instance: Instance) -> Mechanism:
         if not isinstance(instance, sats.SatsInstance):
             raise SettingError("preset", "the paper has settings for the SATS domains only")
         return presets.paper(part_name(name), instance)
-    if isinstance(kind, type) and issubclass(kind, CCA):
+    if isinstance(kind, type) and issubclass(kind, CCA | MLHCA):
         return kind(default_clock(kind, instance))
     if isinstance(name, str | type):
         kind = kind()

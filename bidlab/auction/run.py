@@ -20,7 +20,7 @@ from bidlab.runs.records import RunRecord
 from bidlab.settings import SettingError, UnusedError
 from bidlab.slots import part_name
 
-_FOR_DOMAINS, _FOR_FILES = ("legacy", "bidders"), ("capacities", "ignore", "decimal")
+_FOR_DOMAINS, _FOR_FILES = ("legacy", "bidders"), ("capacities", "sheet", "ignore", "decimal")
 
 
 def expand(settings: Settings) -> list[Settings]:
@@ -43,8 +43,7 @@ def run(settings: Settings, seed: int, progress: Callable[..., Any] | None = Non
 
     def watch(auction: Auction) -> None:
         if progress is not None:
-            asked = len(auction.reports.prices) + auction.reports.value_queries.max()
-            progress("queries", asked)
+            progress("queries", auction.reports.queries.max())
 
     instance = load_instance(settings, seed)
     mechanism, how = build_mechanism(settings, instance), settings.given("threads")

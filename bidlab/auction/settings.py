@@ -43,6 +43,7 @@ class Settings(Base):
     )
     capacities: Any = file_setting("capacities")
     reserves: Any = file_setting("reserves")
+    sheet: str | None = file_setting("sheet")
     ignore: tuple[str, ...] | None = file_setting("ignore")
     decimal: Literal[".", ","] | None = file_setting("decimal")
 
@@ -83,9 +84,10 @@ class Settings(Base):
     ascending: bool = setting(
         "Never lower a price.", False, to="price_rule.ascending ml_price_rule.ascending"
     )
+    queries: int | None = setting("The most that MLHCA asks any bidder.", to="queries")
     clock_rounds: int | None = setting("Demand queries from the price rule.", to="clock_rounds")
-    ml_rounds: int | None = setting("Demand queries from the ML price rule.", to="ml_rounds")
-    value_rounds: int | None = setting("Value queries to each bidder.", to="value_rounds")
+    ml_rounds: int | None = setting("A fixed number of ML rounds.", to="ml_rounds")
+    value_rounds: int | None = setting("A fixed number of value queries.", to="value_rounds")
     random_rounds: int | None = setting("Random ones among MLCA's or BOCA's.", to="random_rounds")
     learner: Any = setting("Fits the networks.", slot=names.NETWORK_LEARNERS, to="learner")
     optimiser: Any = setting(

@@ -20,6 +20,7 @@ from auctions import (
     RotatingEconomies,
     SampledEconomies,
     ValueQuery,
+    domains,
     presets,
     sats,
     simulate,
@@ -34,8 +35,7 @@ def test_default_mlhca_is_nearly_efficient_within_its_budget(domain):
     instance = sats.load(domain, 301)
     result = simulate(MLHCA(MultiScaleClock()), instance, seed=0)
     assert result.efficiency > 0.99
-    assert result.demand_queries <= 40
-    assert result.value_queries <= 60
+    assert result.queries <= 100
     assert (result.allocation.sum(axis=0) <= instance.market.capacities).all()
     for index, (bidder, bundle) in enumerate(zip(instance.bidders, result.allocation, strict=True)):
         instance.market.check_bundle(index, bundle)
@@ -76,7 +76,7 @@ def test_with_the_papers_stop_a_market_that_clears_is_asked_once_for_values():
     cleared = 0
     mechanism = MLCCA(MultiScaleClock(), clock_rounds=50, ml_rounds=15, stop_when_cleared=True)
     for seed in range(1, 13):
-        instance = sats.load("gsvm", seed)
+        instance = domains.load("blocks", seed)
         result = simulate(mechanism, instance, seed)
         assert result.value_queries == result.cleared
         if result.cleared:

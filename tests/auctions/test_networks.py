@@ -98,7 +98,7 @@ def test_gradients_agree_with_autograd(shape, loss):
     (0.09 * on_demands + 0.1 * on_values).backward()  # Adam's first moment after the two steps
 
     recipe = Recipe(loss=loss, demand_batch=6, value_batch=5, l2=0)
-    schedule = recipe.schedule(warm=False)._replace(rate=0.0, refresh=0)
+    schedule = recipe.schedule(recipe.epochs)._replace(rate=0.0, refresh=0)
     descend(network.layout.wiring, network.parameters, shape[0], examples, adam, schedule, 0, 1, 0)
 
     gradients = arrays_of(Network(network.layout, network.depth, adam.first))
@@ -129,7 +129,10 @@ def test_training_follows_torch_adam_with_cosine_schedule_and_projection(clip):
     recipe = Recipe(
         epochs=8, rate=2e-3, l2=1e-3, loss="squared", demand_batch=6, value_batch=5, clip=clip
     )
-    schedule, adam = recipe.schedule(warm=False)._replace(refresh=0), new_adam(network.parameters)
+    schedule, adam = (
+        recipe.schedule(recipe.epochs)._replace(refresh=0),
+        new_adam(network.parameters),
+    )
     descend(network.layout.wiring, network.parameters, 2, examples, adam, schedule, 0, 8, 0)
     for ours, tensor in zip(arrays_of(network), model.tensors, strict=True):
         np.testing.assert_allclose(ours, tensor.detach().numpy(), atol=2e-5)
