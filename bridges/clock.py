@@ -188,7 +188,7 @@ class MultiScaleClock:
             return
         elif ((excess[-1:] if ascends else excess) > 0).all(axis=0).any():
             cause = "the rounds ran out before prices reached the values"
-        elif not clock.demands.any(axis=1)[clock.prices > clock.market.reserves].any():
+        elif not (clock.demands.any(axis=1) & (clock.prices > clock.market.reserves)).any():
             cause = "the rounds ran out before prices came down to the values"
         else:
             return

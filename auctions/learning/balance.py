@@ -13,8 +13,13 @@ from auctions.networks.network import Network
 from auctions.networks.wiring import Layout
 from auctions.vocabulary.reports import Reports
 
-_RECENT_ROUNDS = 10
-_LEAST_WORTH = 0.01
+_RECENT_ROUNDS = 10  # whose median passes over a clock's swings
+_LEAST_WORTH = 0.01  # of the average item's, so that one whose price is 0 can still be learnt
+# Adam moves each of the n weights of a sum by about the rate, and so the sum by n times the rate.
+# Beyond these sizes, which were tuned with the default rate, the paces fall as 1 / n.
+_FULL_PACE_ITEMS = 42  # into a neuron that sees all items
+_FULL_PACE_UNITS = 3  # into the skip connection, whose inputs are whole units and not shares
+_FULL_PACE_NEURONS = 24  # into the output
 
 
 def item_worth(reports: Reports) -> NDArray[np.float64]:
@@ -40,7 +45,7 @@ def balance(layout: Layout, depth: int, worth: NDArray[np.float64]) -> tuple[Blo
         )
 
     paces = Network(layout, depth, sizes.parameters.copy())
-    paces.parameters[shared] *= min(1, 42 / worth.size)
-    paces.skip[:] *= min(1, 3 / wiring.capacities.sum())
-    paces.output[:] *= min(1, 24 / paces.output.size)
+    paces.parameters[shared] *= min(1, _FULL_PACE_ITEMS / worth.size)
+    paces.skip[:] *= min(1, _FULL_PACE_UNITS / wiring.capacities.sum())
+    paces.output[:] *= min(1, _FULL_PACE_NEURONS / paces.output.size)
     return sizes.parameters, paces.parameters

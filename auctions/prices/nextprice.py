@@ -8,6 +8,14 @@ from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import check_counts, check_positive, part
 
 
+# These are the constants of the authors' rule, but for the limits on a step.
+_START = 0.1  # each price starts within this share of the clock's last
+_PENALTY_GROWTH = 1.01  # in each step, until the predicted demands have fitted once
+_APART, _APART_DECAY = 0.05, 0.95  # the share by which some price must be new, and its fall a round
+_WIDEN = 1.1  # of the perturbation, each time that it was too small
+_STEP_LIMITS = 0.5, 8.0  # the published step sends the price of an item with 100 spare units to 0
+
+
 @part
 class NextPrice:
     """Look for the prices at which the networks' demand clears the market.
@@ -51,7 +59,7 @@ class NextPrice:
         if len(clock.prices) == clock.round:
             raise ValueError("NextPrice needs earlier clock rounds, whose prices it starts from")
         anchor = clock.prices[-1 - clock.round]
-        best = self._descend(clock, anchor * clock.rng.uniform(0.9, 1.1, anchor.size))
+        best = self._descend(clock, anchor * clock.rng.uniform(1 - _START, 1 + _START, anchor.size))
         return keep_apart(best, clock)
 
     def _descend(self, clock: Clock, prices: Prices) -> Prices:
@@ -72,21 +80,20 @@ class NextPrice:
             if idle == self.patience:
                 break
             push = 1 + penalty * rate * self.decay * np.maximum(excess, 0)
-            # The published step would send the price of an item with 100 spare units to zero.
-            prices = prices * np.clip((1 + rate * excess) * push, 0.5, 8.0)
+            prices = prices * np.clip((1 + rate * excess) * push, *_STEP_LIMITS)
             rate *= self.decay
-            penalty *= 1.01 if lowest_feasible == np.inf else 1.0
+            penalty *= _PENALTY_GROWTH if lowest_feasible == np.inf else 1.0
         return best_feasible if lowest_feasible < np.inf else best
 
 
 def keep_apart(prices: Prices, clock: Clock) -> Prices:
     """Perturb `prices` until they differ enough from all earlier ones to teach something new."""
-    tolerance = 0.05 * 0.95 ** (clock.round + 1)
+    tolerance = _APART * _APART_DECAY ** (clock.round + 1)
     candidate, spread = prices, tolerance / 2
     while spread < 1 and prices.any():
         posted = np.maximum(candidate, clock.market.reserves)
         if (np.abs(posted - clock.prices) > tolerance * clock.prices).any(axis=1).all():
             break
         candidate = prices * clock.rng.uniform(1 - spread, 1 + spread, prices.size)
-        spread = max(1.1 * spread, 1e-12)
+        spread = max(_WIDEN * spread, 1e-12)
     return candidate
