@@ -1,8 +1,10 @@
 """Bundles that a bidder's own answers point to, and that she has not valued yet."""
 
+import math
+
 import numpy as np
 
-from auctions.vocabulary.arrays import Bundle
+from auctions.vocabulary.arrays import Allocation, Bundle
 from auctions.vocabulary.reports import Reports
 
 
@@ -33,6 +35,24 @@ def between(reports: Reports, bidder: int, anchor: Bundle, most: int) -> list[Bu
     )
     new = [bundle for bundle in points if bundle.tobytes() not in named]
     return [new[index] for index in _spread(len(new), most)]
+
+
+def takeovers(reports: Reports, bidder: int, held: Allocation, most: int) -> list[Bundle]:
+    """Return up to `most` new bundles that a bidder might get if one who holds units stayed away.
+
+    In a small market these are all of her bundles. Otherwise they are her own with a rival's added,
+    and those between her own and her demands.
+    """
+    ceilings, limit = reports.market.ceilings[bidder], reports.market.max_units[bidder]
+    if math.prod((ceilings + 1).tolist()) <= most:
+        bundles = [np.array(each) for each in np.ndindex(*ceilings + 1)]
+    else:
+        rivals = np.delete(held, bidder, axis=0)
+        joined = np.minimum(held[bidder] + rivals[rivals.any(axis=1)][:most], ceilings)
+        bundles = [*joined, *between(reports, bidder, held[bidder], most - len(joined))]
+    named = {bundle.tobytes() for bundle in reports.inferred_values(bidder)[0]}
+    distinct = {x.tobytes(): x for x in bundles if 0 < x.sum() <= limit}
+    return [bundle for key, bundle in distinct.items() if key not in named]
 
 
 def _spread(size: int, most: int) -> np.ndarray:

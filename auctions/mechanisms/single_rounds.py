@@ -1,8 +1,9 @@
 """Phases of one query, which turn inferred values into reported ones."""
 
-from auctions.mechanisms.candidates import between, unvalued
+from auctions.mechanisms.candidates import takeovers, unvalued
 from auctions.mechanisms.phase import Turn
 from auctions.values.checked import MAX_BEST_BUNDLES
+from auctions.vocabulary.arrays import Allocation
 from auctions.vocabulary.parts import check_counts, part
 from auctions.vocabulary.queries import BestBundlesQuery, Query, ValueQuery
 from auctions.winners.determination import determine_winners
@@ -21,9 +22,7 @@ class BridgeBid:
     def next_query(self, turn: Turn) -> ValueQuery | None:
         if turn.step:
             return None
-        reports, allocation = turn.reports, turn.reports.clearing
-        if allocation is None:
-            allocation = determine_winners(turn.market, reports.bids()).allocation
+        reports, allocation = turn.reports, _standing(turn)
         return turn.value_query(
             {
                 bidder: [bundle] if bundle.any() or self.idle else unvalued(reports, bidder)[-1:]
@@ -53,7 +52,7 @@ class RivalBids:
 
     Clearing settles who wins, but a winner pays what the others would do without her, and a clock
     that clears early has heard only low bids for that. So each bidder values all that she has
-    demanded, and up to `most` bundles that lie between those and her clearing bundle.
+    demanded, and up to `most` bundles that she might get if a winner stayed away.
 
     An `ascending` clock ends the same way if it does not clear, since its last step may have passed
     the winners' values and the losers' together.
@@ -68,10 +67,9 @@ class RivalBids:
         reports = turn.reports
         if turn.step or not (reports.cleared or (turn.ascending and len(reports.prices))):
             return None
-        last = reports.demands[-1] if reports.clearing is None else reports.clearing
+        held = _standing(turn)
         asked = {
-            i: unvalued(reports, i) + between(reports, i, last[i], self.most)
-            for i in reports.active
+            i: unvalued(reports, i) + takeovers(reports, i, held, self.most) for i in reports.active
         }
         return turn.value_query(asked) if any(asked.values()) else None
 
@@ -108,3 +106,10 @@ class ProfitMaxBids:
             prices = turn.reports.prices[-1] if len(turn.reports.prices) else turn.market.reserves
             return BestBundlesQuery(prices.copy(), self.k)
         return RaisedBids().next_query(turn)
+
+
+def _standing(turn: Turn) -> Allocation:
+    """Return the demands that cleared the market, or else the allocation that the bids give."""
+    if turn.reports.clearing is not None:
+        return turn.reports.clearing
+    return determine_winners(turn.market, turn.reports.bids()).allocation

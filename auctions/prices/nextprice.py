@@ -7,7 +7,6 @@ from auctions.vocabulary.arrays import Prices
 from auctions.vocabulary.market import Market
 from auctions.vocabulary.parts import check_counts, check_positive, part
 
-
 # These are the constants of the authors' rule, but for the limits on a step.
 _START = 0.1  # each price starts within this share of the clock's last
 _PENALTY_GROWTH = 1.01  # in each step, until the predicted demands have fitted once

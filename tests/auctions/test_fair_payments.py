@@ -21,7 +21,7 @@ from auctions import (
     simulate,
 )
 from auctions.mechanisms.candidates import between
-from auctions.values import AdditiveBidder, make_instance
+from auctions.values import AdditiveBidder, FunctionBidder, make_instance
 from bidlab.files import read_instance
 from bridges import MultiScaleClock
 
@@ -41,9 +41,21 @@ def test_one_licence_goes_for_the_second_value(kind, first, second):
     assert result.payments.tolist() == [second, 0]
 
 
-def test_the_spectrum_sale_earns_its_vcg_revenue():
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_small_market_is_paid_for_exactly_after_an_ascending_clock(seed):
+    market, rng = Market([1, 2, 1], 3), np.random.default_rng(seed)
+    bidders = [
+        FunctionBidder(market, name, lambda x, w=weights: 10 * np.sqrt(w @ x))
+        for name, weights in zip(market.bidders, rng.uniform(1, 5, (3, 3)), strict=True)
+    ]
+    result = simulate(CCA(MultiScaleClock(1, 100, ascending=True)), make_instance(bidders), seed)
+    assert result.revenue == pytest.approx(result.true_vcg_revenue)
+
+
+@pytest.mark.parametrize("kind", [CCA, MLHCA])
+def test_the_spectrum_sale_earns_its_vcg_revenue(kind):
     sale = read_instance(Path(__file__).parents[2] / "examples" / "spectrum_sale.toml")
-    assert simulate(MLHCA(MultiScaleClock()), sale, seed=0).revenue == pytest.approx(130)
+    assert simulate(kind(MultiScaleClock()), sale, seed=1).revenue == pytest.approx(130)
 
 
 @pytest.mark.parametrize("kind", [CCA, MLHCA])

@@ -163,9 +163,9 @@ def test_an_impossible_demand_is_refused_and_can_be_given_again(tmp_path, bundle
     assert auction.ask() is not query
 
 
-@pytest.mark.parametrize("values", [[1, np.nan], [1, -1], [1, np.inf], [1, 2, 3], [], ["much", 1]])
+@pytest.mark.parametrize("values", [[np.nan], [-1], [np.inf], [1, 2], [], ["much"]])
 def test_an_impossible_value_is_refused(values):
-    auction = CCA(Counting()).start(MARKET, seed=0)
+    auction = CCA(Counting(), stop_when_cleared=True).start(MARKET, seed=0)
     auction.ask()
     auction.tell({"ann": [0, 1], "bob": [2, 0]})
     assert isinstance(auction.ask(), ValueQuery)
