@@ -16,6 +16,7 @@ from auctions.mechanisms.clock_auctions import CCA, MLCCA
 from auctions.mechanisms.economies import SampledEconomies
 from auctions.mechanisms.hybrid import MLHCA
 from auctions.mechanisms.value_auctions import BOCA, MLCA, RandomSearch
+from auctions.optimisers.search import Search
 from auctions.prices.increment import Increment
 from auctions.prices.nextprice import NextPrice
 
@@ -197,19 +198,22 @@ def _clock_auction(mechanism: str, instance: sats.SatsInstance) -> Mechanism:
     rule, rounds = calibrated_clock(mechanism, instance, reference_order=True)
     if mechanism == "cca":
         return CCA(rule, clock_rounds=rounds)
-    learner = paper_learner(instance, values=False)
+    networks: dict[str, Any] = {
+        "learner": paper_learner(instance, values=False),
+        "optimiser": Search(restarts=12),  # few, as NextPrice searches on from each answer
+    }
     if mechanism == "ml-cca":
         ml_rule = NextPrice(steps=300)
-        return MLCCA(rule, ml_rule, clock_rounds=rounds, ml_rounds=100 - rounds, learner=learner)
+        return MLCCA(rule, ml_rule, clock_rounds=rounds, ml_rounds=100 - rounds, **networks)
     return MLHCA(
         rule,
         NextPrice(steps=150),
         clock_rounds=rounds,
         ml_rounds=20,
         value_rounds=60,
-        learner=learner,
         value_learner=paper_learner(instance, values=True),
         economies=SampledEconomies(),
         block=4,
         idle=True,
+        **networks,
     )
