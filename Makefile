@@ -18,7 +18,7 @@ bench: .venv/installed-dev
 
 reference: .venv/installed-dev
 	$(BIN)/pdoc --docformat numpy --no-show-source --output-directory reference \
-		auctions auctions.payments auctions.values bridges multiscale \
+		auctions auctions.conduct auctions.domains auctions.payments auctions.values bridges multiscale \
 		bidlab.files.readers bidlab.files.table bidlab.interface bidlab.reports.report
 
 $(BIN)/pip:
