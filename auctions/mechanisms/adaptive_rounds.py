@@ -11,6 +11,7 @@ from auctions.mechanisms.demand_rounds import DemandRounds
 from auctions.mechanisms.economies import MAIN, Economies, RotatingEconomies
 from auctions.mechanisms.phase import Turn
 from auctions.mechanisms.prospects import prospects
+from auctions.mechanisms.single_rounds import ClearingValues
 from auctions.mechanisms.standstill import Standstill, nothing_new
 from auctions.optimisers.search import Optimiser, Search
 from auctions.prices.scatter import recent_prices, scattered
@@ -63,6 +64,8 @@ class AdaptiveRounds:
             if any((probes := {i: contest.probe(i) for i in listed}).values()):
                 return turn.value_query(probes)
         contest.score()
+        if clearing := ClearingValues().next_query(replace(turn, step=0)):
+            return clearing  # at once, while the budget still allows it
         while True:
             tables = [i for i in reports.active if contest.table_wins(i)]
             modelled = [i for i in reports.active if left[i] > 0 and not contest.table_wins(i)]

@@ -63,6 +63,22 @@ def test_nobody_is_asked_more_than_the_budget_whatever_she_answers(queries, seed
     assert (auction.outcome.payments <= auction.outcome.values).all()
 
 
+@pytest.mark.filterwarnings("ignore:the allocation may be poor")
+def test_a_market_that_clears_in_an_ml_round_stays_within_the_budget():
+    market = Market([9, 9], ["ann", "bob"])
+    auction, rng = mlhca(queries=12).start(market, seed=0), np.random.default_rng(0)
+    while (query := auction.ask()) is not None:
+        if isinstance(query, ValueQuery):
+            auction.tell({n: [x @ [5, 7] for x in query.bundles[n]] for n in auction.waiting_for})
+        elif auction.reports.value_queries.any():
+            auction.tell({"ann": [1, 4], "bob": [8, 5]})
+            assert np.ravel([*auction.ask().bundles.values()]).tolist() == [1, 4, 8, 5]
+        else:
+            auction.tell({name: rng.integers(5, 10, 2) for name in market.bidders})
+    assert auction.reports.has_valued(0, np.array([1, 4]))
+    assert auction.reports.queries.max() <= 12
+
+
 def test_it_stops_once_the_outcome_stands():
     result = simulate(mlhca(queries=1000), domains.load("srvm", 301), seed=0)
     assert result.queries < 150
