@@ -11,14 +11,15 @@ _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _EXP_SERIES = tuple(1 / math.factorial(n) for n in range(13, -1, -1))
 _ATANH_SERIES = tuple(2 / n for n in range(21, 0, -2))
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-_CUTOFF = 300.0
+# Subnormals are slow. A weight that is cut off must not matter, with ranges 1e200 apart.
+_LEAST, _MOST = -550.0, 300.0
 
 
 # Only `contract`: reassociation would cancel the rounding constant.
 @kernel(fastmath={"contract"}, inline=True, allocates=False)
 def exp(x: float) -> float:
-    """Return e^x, but 0 below -300 (subnormals are slow) and e^300 above 300."""
-    clamped = min(max(x, -_CUTOFF), _CUTOFF)
+    """Return e^x, but 0 below -550 and e^300 above 300."""
+    clamped = min(max(x, _LEAST), _MOST)
     rounded = clamped * (1 / math.log(2)) + _ROUNDER
     twos = rounded - _ROUNDER
     rest = clamped - twos * _LN2_HIGH - twos * _LN2_LOW
@@ -26,7 +27,7 @@ def exp(x: float) -> float:
     for coefficient in _EXP_SERIES:
         series = series * rest + coefficient
     power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    return series * power if x > -_CUTOFF else 0.0
+    return series * power if x > _LEAST else 0.0
 
 
 @kernel(fastmath={"contract"}, inline=True, allocates=False)

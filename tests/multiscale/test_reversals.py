@@ -5,7 +5,7 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from multiscale import MSMW, AnytimeProd, BanditMSMW, Hedge, MsMwC, Prod, measure_regret
@@ -35,6 +35,7 @@ def stretches(draw):
 
 @pytest.mark.parametrize("name", SIGNED)
 @given(stretches())
+@example((np.array([1e77, 1e-54]), np.repeat([[1e77, -3e-55], [-1e77, 3e-55]], 6, axis=0)))
 def test_every_round_has_a_distribution_and_the_bound_holds(name, case):
     ranges, rewards = case
     learner = SIGNED[name](ranges)
