@@ -25,9 +25,9 @@ _MOST_ML_ROUNDS = 15  # after so many, the networks gain more from values than f
 class MLHCA(Mechanism):
     """The ML-powered hybrid combinatorial auction (Soumalias, Heiss, Weissteiner and Seuken 2025).
 
-    Clock rounds and ML rounds of demand queries, then the bridge bid, then value queries. By
-    default the bidders' answers decide how the `queries` are spent, and the auction ends once they
-    stop changing the outcome. With `ml_rounds` or `value_rounds` it keeps to a fixed schedule.
+    After the clock and the bridge bid, the bidders' answers decide how the `queries` are spent, and
+    the auction ends once they stop changing the outcome. With `ml_rounds`, `value_rounds`, `block`
+    or `idle` it keeps to the paper's schedule: clock, ML rounds, bridge bid, value queries.
 
     Parameters
     ----------
@@ -41,7 +41,7 @@ class MLHCA(Mechanism):
         The fixed schedule, in which they are 20 and 60 unless given. The value rounds include the
         bridge bid.
     learner, value_learner
-        They fit the networks; the second, if given, after the bridge bid.
+        They fit the networks; the second, if given, for the value queries.
     optimiser
         Finds the networks' demands and allocations.
     bridge_bid
@@ -120,7 +120,7 @@ class MLHCA(Mechanism):
         ]
 
     def _default_clock_rounds(self) -> int:
-        if self.ascending:  # such a clock needs small steps, and its are the only demand rounds
+        if self.ascending:  # such a clock needs small steps, and no demand rounds follow it
             return self.queries // 2
         return min(max(2 * self.queries // 5, 1), CLOCK_ROUNDS)
 
